@@ -125,6 +125,13 @@ def child_levels(eta, math):
     return plateau * (1 - math.exp(-3 * rate)) * math.exp(-rate * (CHILD.times - 3)), CHILD.values
 
 
+def course(days, sampled):
+    """A virtual child who is dosed daily, and has levels on the first `sampled` days."""
+    doses = pk.regimen(80, start=0, every=24, count=days, duration=3)
+    levels = [pk.Level(24 * day + hour, 1) for day in range(sampled) for hour in CHILD.times]
+    return BUSULFAN.simulate(pk.Patient("child", doses, levels), np.random.default_rng(1))[0]
+
+
 def plain_loop(model, patients):
     """What `pk.backtest` replaces: a fit and a forecast from every origin."""
     rows = []
@@ -155,6 +162,12 @@ def run_occasions():
         drift = pk.Occasions({"CL": 0.24}, 168 / split, correlation=0.7 ** (1 / split))
         model = replace(DRIFTING, occasions=drift)
         report_cost(f"  occasions of {drift.every:g} h", lambda model=model: model.fit(longest))
+
+    for sampled in "the first day", "every day":
+        print(f"Busulfan with four levels on {sampled}: a fit, and the AUC of the whole course:")
+        for days in 4, 40:
+            child = course(days, days if sampled == "every day" else 1)
+            report_cost(f"  {days} days", lambda c=child, n=days: BUSULFAN.fit(c).auc(0, 24 * n))
 
     for name, model in pk.models.quinidine.items():
         gap = abs(pk.backtest(model, patients)["pit"] - plain_loop(model, patients)[1]).max()

@@ -6,7 +6,8 @@ to ten digits. Its `variable` is one that the chapter's calculation sets, for th
 
 import csv
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,18 @@ def as_printed(value: float, printed: str) -> str:
     return f"{value:.{len(printed.partition('.')[2])}f}"
 
 
+@dataclass(frozen=True, repr=False)
+class LinkedTable(Table):
+    """A table in which each quantity leads to its calculation."""
+
+    links: list[str]
+
+    def _repr_html_(self) -> str:
+        pairs = zip(self.links, self.columns["Quantity"], strict=True)
+        linked = [f'<a href="{link}">{escape(quantity)}</a>' for link, quantity in pairs]
+        return replace(self, columns=self.columns | {"Quantity": linked}).drawn("unsafehtml")
+
+
 def comparison(chapter: int) -> Table:
     """The printed numbers beside the recomputed ones. Raises if any pair disagrees."""
     rows, values = published(chapter), recomputed(chapter)
@@ -58,7 +71,7 @@ def comparison(chapter: int) -> Table:
         f"{page}.html#{anchor(chapter, quantity)}" if building_site() else f"{page}.ipynb"
         for quantity in columns["Quantity"]
     ]
-    return replace(pk.table(columns), links=links)
+    return LinkedTable(**vars(pk.table(columns)), links=links)
 
 
 def anchor(chapter: int, quantity: str) -> str:

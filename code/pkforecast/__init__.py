@@ -19,30 +19,6 @@ from pkforecast.particles import Particles
 from pkforecast.reading.patients import read_patients
 from pkforecast.scores import coverage, crps, log_score, pit
 
-__all__ = [
-    "Dose",
-    "Fit",
-    "Forecast",
-    "Level",
-    "Occasions",
-    "Particles",
-    "Patient",
-    "PopulationModel",
-    "ResidualError",
-    "average",
-    "backtest",
-    "coverage",
-    "crps",
-    "curves",
-    "datasets",
-    "horizon",
-    "log_score",
-    "model_probabilities",
-    "models",
-    "pit",
-    "read_patients",
-    "regimen",
-    "stacking_weights",
-    "table",
-    "tail_shares",
-]
+# The public names are the classes and functions above, and these four modules.
+__all__ = [name for name, thing in list(vars().items()) if callable(thing) and name[0] != "_"]
+__all__ += ["curves", "datasets", "horizon", "models"]

@@ -32,7 +32,7 @@ def model_probabilities(log_evidence: ArrayLike, prior: ArrayLike | None = None)
     scores = checks.log_likelihoods("log_evidence", log_evidence)
     if prior is not None:
         prior = checks.unit_weights("prior", prior)
-        _one_each("prior", prior, scores.shape[-1])
+        checks.one_each("prior", prior.shape[-1:], scores.shape[-1], "model")
         checks.common_shape(
             "Models lie on the last axis.", evidence=scores.shape, prior=prior.shape
         )
@@ -115,20 +115,12 @@ def stacking_weights(log_densities: ArrayLike) -> Array:
     return best / best.sum()
 
 
-def _one_each(name: str, weights: Array, models: int) -> None:
-    if weights.shape[-1] != models:
-        raise ValueError(
-            f"There are {models} models, but {name} has {weights.shape[-1]} values on its last "
-            "axis. Give one for each model, in the same order."
-        )
-
-
 def _model_weights(forecasts: Sequence[Forecast], weights: ArrayLike) -> Array:
     """Check the models against their weights, and broadcast the weights to the shared batch."""
     if not isinstance(forecasts, Sequence) or not all(isinstance(f, Forecast) for f in forecasts):
         raise ValueError("forecasts must be a list of Forecast objects, one for each model.")
     weights = checks.unit_weights("weights", weights)
-    _one_each("weights", weights, len(forecasts))
+    checks.one_each("weights", weights.shape[-1:], len(forecasts), "model")
     shapes = {f"forecasts[{m}]": f.shape for m, f in enumerate(forecasts)}
     advice = "Every model must forecast the same times or exposures."
     batch = checks.common_shape(advice, **shapes, weights=weights.shape[:-1])

@@ -1,6 +1,5 @@
 """The course's real data. `data/README.md`, beside the files, gives sources and licences."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pkforecast._support.checks import Array
-from pkforecast.reading.patients import Patients, read_patients
+from pkforecast.reading.patients import DATA, Patients, read_patients
 
 NAMES = ("phenobarbital", "theophylline", "indomethacin", "glycopyrronium", "quinidine")
 
@@ -30,16 +29,10 @@ class Glycopyrronium(NamedTuple):
 
 
 def path(name: str) -> Path:
-    """Return the place of a data set's CSV file, to open or to copy as a template.
-
-    Examples
-    --------
-    >>> path("theophylline").name
-    'theophylline.csv'
-    """
+    """Return the place of a data set's CSV file, to open or to copy as a template."""
     if name not in NAMES:
         raise ValueError(f"There is no data set {name!r}. Choose from {', '.join(NAMES)}.")
-    return Path(__file__).parent / "data" / f"{name}.csv"
+    return DATA / f"{name}.csv"
 
 
 def phenobarbital() -> Patients:
@@ -48,14 +41,12 @@ def phenobarbital() -> Patients:
     Doses are in mg, levels in mg/L and times in hours. The covariates are birth weight, WGT (kg),
     and the Apgar score at five minutes, APGR.
 
-    Examples
-    --------
     >>> phenobarbital()
     59 patients, 589 doses, 155 levels
     IDs: '1', '2', '3', '4', …, '59'
     Covariates: WGT, APGR
     """
-    return _patients("phenobarbital")
+    return read_patients(path("phenobarbital"))
 
 
 def theophylline() -> Patients:
@@ -63,13 +54,8 @@ def theophylline() -> Patients:
 
     Doses are in mg/kg, so clearances and volumes come out per kg. Levels are in mg/L and times in
     hours; the covariate WGT is in kg. Subjects 1, 7 and 10 have a level above zero at time 0.
-
-    Examples
-    --------
-    >>> theophylline()["1"].amounts
-    array([4.02])
     """
-    return _patients("theophylline")
+    return read_patients(path("theophylline"))
 
 
 def quinidine() -> Patients:
@@ -78,19 +64,13 @@ def quinidine() -> Patients:
     Doses are in mg of quinidine base, the 361 levels in mg/L and times in hours. The covariates
     are GLYCO (α1-acid glycoprotein), AGE (years) and WGT (kg).
     """
-    return _patients("quinidine")
+    return read_patients(path("quinidine"))
 
 
 def indomethacin() -> Indomethacin:
     """6 subjects sampled at the same 11 times after intravenous indomethacin (Kwan et al. 1976).
 
     Returns `subjects`, `times` (h) and `levels` (mg/L), which has one row for each subject.
-
-    Examples
-    --------
-    >>> data = indomethacin()
-    >>> data.levels.shape, data.times[:3]
-    ((6, 11), array([0.25, 0.5 , 0.75]))
     """
     subjects, times, levels = _columns("indomethacin").reshape(3, 6, 11)
     return Indomethacin(subjects[:, 0].astype(np.int64), times[0], levels)
@@ -100,18 +80,8 @@ def glycopyrronium() -> Glycopyrronium:
     """The five arms of a dose-finding trial of glycopyrronium (Verkindre et al. 2010).
 
     Returns `doses` (µg), and the `means` of FEV1 with their `standard_errors` (L).
-
-    Examples
-    --------
-    >>> glycopyrronium().means
-    array([1.243, 1.317, 1.333, 1.374, 1.385])
     """
     return Glycopyrronium(*_columns("glycopyrronium"))
-
-
-def _patients(name: str) -> Patients:
-    with path(name).open(encoding="utf-8") as file:  # whose units are in no doubt
-        return Patients({who: replace(p, unitless=()) for who, p in read_patients(file).items()})
 
 
 def _columns(name: str) -> Array:

@@ -96,9 +96,8 @@ class Forecast:
         """Pick from the batch: ``f[0]`` is the forecast at the first time."""
         if not self.shape:
             raise ValueError("This is a single forecast, not a batch, so it cannot be indexed.")
-        where = (*np.index_exp[index], slice(None))
-        log = self.log if isinstance(self.log, bool) else self.log[where]
-        return Forecast(self.means[where], self.sds[where], self.weights[where], log)
+        whole = Mixtures(self.means, self.sds, self.weights, self.log)
+        return Forecast(*whole.pick((*np.index_exp[index], slice(None))))
 
     def __repr__(self) -> str:
         scale = "log-normal" if self.log is True else "mixed" if np.any(self.log) else "normal"
@@ -120,16 +119,14 @@ class Forecast:
         9.0 4.0
         """
         centres = self._component_means()
-        variances = np.where(
-            self.log, np.expm1((self.sds * self.log) ** 2) * centres**2, self.sds**2
-        )
+        squares = self.sds**2
+        variances = np.where(self.log, np.expm1(squares * self.log) * centres**2, squares)
         deviations = centres - np.vecdot(self.weights, centres)[..., None]
         return np.vecdot(self.weights, variances), np.vecdot(self.weights, deviations**2)
 
     def variance(self) -> Array:
         """The total variance: within plus between."""
-        within, between = self.variance_parts()
-        return within + between
+        return np.add(*self.variance_parts())
 
     def std(self) -> Array:
         """The standard deviation, in the outcome's unit."""
@@ -149,7 +146,7 @@ class Forecast:
 
     def cdf(self, y: ArrayLike) -> Array:
         r"""The probability :math:`P(Y \le y) = \sum_i w_i \Phi((y - \mu_i) / \sigma_i)`."""
-        return self._tail(y, side=1)
+        return self._evaluate(lambda y, picked, _: picked.tail(y, 1), y)
 
     def ccdf(self, y: ArrayLike) -> Array:
         """The probability :math:`P(Y > y)`, accurate even where ``1 - cdf(y)`` would be zero.
@@ -157,7 +154,7 @@ class Forecast:
         >>> print(f"{Forecast(0, 1).ccdf(37):.3g}")
         5.73e-300
         """
-        return self._tail(y, side=-1)
+        return self._evaluate(lambda y, picked, _: picked.tail(y, -1), y)
 
     def icdf(self, p: ArrayLike) -> Array:
         """The quantile: the least `y` with ``cdf(y) >= p``.
@@ -193,23 +190,16 @@ class Forecast:
         chosen = np.repeat(np.arange(counts.size), counts).reshape(len(weights), n)
         chosen = rng.permuted(chosen, axis=1).T
         draws = means.ravel()[chosen] + sds.ravel()[chosen] * rng.standard_normal(chosen.shape)
-        return mixtures.unlog(draws, log if isinstance(log, bool) else log.ravel()[chosen]).reshape(
-            n, *self.shape
-        )
+        log = log if isinstance(log, bool) else log.ravel()[chosen]
+        return mixtures.unlog(draws, log).reshape(n, *self.shape)
 
     def _component_means(self) -> Array:
         return mixtures.unlog(self.means + self.log * self.sds**2 / 2, self.log)
 
-    def _tail(self, y: ArrayLike, side: int) -> Array:
-        return self._evaluate(lambda y, picked, _: picked.tail(y, side), y)
-
     def _mixtures(self) -> Mixtures:
         """The parameters, with the batch flattened to one forecast a row."""
-        flat = (-1, self.means.shape[-1])
-        log = self.log if isinstance(self.log, bool) else self.log.reshape(flat)
-        return Mixtures(
-            self.means.reshape(flat), self.sds.reshape(flat), self.weights.reshape(flat), log
-        )
+        flat, parts = (-1, self.means.shape[-1]), (self.means, self.sds, self.weights, self.log)
+        return Mixtures._make(p if isinstance(p, bool) else p.reshape(flat) for p in parts)
 
     def _against_batch(self, name: str, values: Array) -> tuple[tuple[int, ...], Rows, Array]:
         """Broadcast `values` against the batch; give the shape, and each value with its row."""

@@ -51,9 +51,10 @@ class Particles:
         count = len(values)
         weights = np.full(count, 1 / count) if weights is None else weights
         weights = checks.unit_weights("weights", weights)
+        checks.one_each("weights", weights.shape, count, "particle")
         values.flags.writeable = weights.flags.writeable = False
         object.__setattr__(self, "values", values)
-        object.__setattr__(self, "weights", self._one_each("weights", weights))
+        object.__setattr__(self, "weights", weights)
         object.__setattr__(self, "log_evidence", float(log_evidence))
 
     def __repr__(self) -> str:
@@ -66,10 +67,9 @@ class Particles:
         the data in one call if they conflict badly: a weight that underflows to zero stays zero.
         """
         log_likelihood = checks.log_likelihoods("log_likelihood", log_likelihood)
-        self._one_each("log_likelihood", log_likelihood)
+        checks.one_each("log_likelihood", log_likelihood.shape, len(self.values), "particle")
         weights = model_probabilities(log_likelihood, self.weights)
-        alive = self.weights > 0
-        gained = logsumexp(log_likelihood[alive] + np.log(self.weights[alive]))
+        gained = logsumexp(log_likelihood, b=self.weights)
         return Particles(self.values, weights, self.log_evidence + gained)
 
     def forecast(self, predictions: ArrayLike, sd: ArrayLike = 0.0, log: bool = False) -> Forecast:
@@ -126,11 +126,3 @@ class Particles:
         heights = np.bincount(which, self.weights)
         steps = np.diff(heights, prepend=0, append=0)
         return places[(steps[:-1] > 0) & (steps[1:] <= 0) & (heights >= heights.max() / 100)]
-
-    def _one_each(self, name: str, array: Array) -> Array:
-        if array.shape != self.values.shape[:1]:
-            raise ValueError(
-                f"{name} has shape {array.shape}, but there are {len(self.values)} particles. "
-                "Give one value for each particle."
-            )
-        return array

@@ -9,32 +9,25 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
 from pkforecast._support import checks
 from pkforecast._support.checks import Array
-from pkforecast._support.mixtures import Mixtures, unlog
-from pkforecast._support.spread import half_mean_difference
+from pkforecast._support.mixtures import squared_error
 from pkforecast.forecast import Forecast
 
 
 def pit(forecast: Forecast, observed: ArrayLike) -> Array:
     """The probability integral transform, F(y). It is uniform for calibrated smooth forecasts.
 
-    Examples
-    --------
     >>> print(pit(Forecast([20.0], [2.0]), 20.0))
     0.5
     """
-    y = _observed(forecast, observed)
-    return forecast.cdf(y)
+    return Forecast.cdf(forecast, _observed(forecast, observed))
 
 
 def coverage(forecast: Forecast, observed: ArrayLike, level: float = 0.9) -> float:
     """The fraction of observed values that lie in their equal-tailed intervals, ends included.
 
-    Examples
-    --------
     >>> coverage(Forecast([20.0], [2.0]), [15, 19, 21, 23], level=0.9)
     0.75
     """
@@ -49,8 +42,6 @@ def log_score(forecast: Forecast, observed: ArrayLike) -> Array:
 
     For a level that lies beyond a fit's particles, this refuses; `Fit.log_score` has no such limit.
 
-    Examples
-    --------
     >>> print(f"{log_score(Forecast([20.0], [2.0]), 20.0):.3f}")
     -1.612
     """
@@ -64,28 +55,14 @@ def crps(forecast: Forecast, observed: ArrayLike) -> Array:
     It is :math:`E|Y - y| - \tfrac12 E|Y - Y'|`, for independent draws from the forecast, and so
     the absolute error when the forecast is a single point.
 
-    Examples
-    --------
     >>> print(f"{crps(Forecast([20.0], [2.0]), 20.0):.4f}")
     0.4674
     """
-    distance = forecast._evaluate(_mean_distance, _observed(forecast, observed))
-    every = forecast._mixtures()
-    spread = [half_mean_difference(every.pick(row)) for row in range(len(every.means))]
-    return distance - np.reshape(spread, forecast.shape)
-
-
-@np.errstate(all="ignore")
-def _mean_distance(y: Array, mixtures: Mixtures, _: object) -> Array:
-    """E|Y - y|, from each component's closed form."""
-    means, sds, weights, log = mixtures
-    z, centres = mixtures.z_scores(y), unlog(means + log * sds**2 / 2, log)
-    distance = (y - centres) * (2 * ndtr(z) - 1) + sds * np.sqrt(2 / np.pi / np.exp(z**2))
-    if log is not False:
-        distance = np.where(
-            log, y * (2 * ndtr(z) - 1) - centres * (2 * ndtr(z - sds) - 1), distance
-        )
-    return np.vecdot(distance, weights)
+    shape, rows, y = forecast._against_batch("observed", _observed(forecast, observed))
+    every, found = forecast._mixtures(), np.empty(len(y))
+    for places in np.argsort(rows).reshape(len(every.means), -1) if y.size else []:
+        found[places] = squared_error(every.pick(rows[places[0]]), y[places])
+    return found.reshape(shape)[()]
 
 
 def _observed(forecast: Forecast, observed: ArrayLike) -> Array:

@@ -72,7 +72,7 @@ def test_a_moved_figure_equals_one_drawn_afresh(extra):
     plt.close(fig)
     draw(ax, 3)
     FigureCanvasAgg(fig).draw()
-    assert np.array_equal(pixels(moved), np.asarray(fig.canvas.buffer_rgba())[..., :3])
+    assert np.array_equal(pixels(moved), np.asarray(fig.canvas.buffer_rgba()))
 
 
 def test_an_error_is_shown_in_place_of_a_stale_figure():

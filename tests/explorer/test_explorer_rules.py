@@ -73,7 +73,6 @@ def test_a_slider_hides_rounding_error():
         ({"alt": " ", "k": Slider("k", [1, 2])}, "alt="),
         ({"alt": "A."}, "at least one slider"),
         ({"alt": "A.", "k": [1, 2]}, "k must be a Slider"),
-        ({"alt": "A.", "j": Slider("j", [1, 2])}, r"must take \(ax, j\)"),
         ({"alt": "A.", "k": Slider("k", [1, 2]), "panels": 0}, "panels"),
         ({"alt": "A.", "k": Slider("k", [1, 2])}, "read-out as text"),
     ],
@@ -81,6 +80,11 @@ def test_a_slider_hides_rounding_error():
 def test_bad_calls(options, cause):
     with pytest.raises(ValueError, match=cause):
         explore(lambda ax, k: k, **options)
+
+
+def test_a_slider_that_the_function_does_not_take_is_named():
+    with pytest.raises(TypeError, match="unexpected keyword argument 'j'"):
+        explore(lambda ax, k: "", alt="A.", j=Slider("j", [1, 2]))
 
 
 @pytest.mark.parametrize(
@@ -99,7 +103,7 @@ def test_a_value_off_the_axis_is_marked_at_its_edge_and_in_the_readout(mark, tip
         return "Here"
 
     stage = Stage(Explorer(draw, {"k": Slider("k", [1, 2])}, "A mark."), (0,))
-    assert (stage.readout, stage.panels[0].lines[0].get_xydata().size) == ("Here", 0)
+    assert (stage.readout, stage.panels[0].lines[-1].get_xydata().size) == ("Here", 0)
     stage.show((1,))
     assert stage.readout == "Here\nAn arrowhead marks a value off the scale."
-    assert stage.panels[0].lines[0].get_xydata()[1] == pytest.approx(tip)
+    assert stage.panels[0].lines[-1].get_xydata()[1] == pytest.approx(tip)

@@ -28,7 +28,7 @@ def adult(doses=None, levels=(), **covariates):
         (adult(WGT=3.2), "'WGT' is 3.2 for patient W, but the model covers 25 to 400"),
         (adult(CRCL={0: 90, 500: 0.9}), "'CRCL' is 0.9"),
         (adult(course(duration=60)), "'infusion hours' is 60"),
-        (adult(course(duration=0)), "'infusion hours' is 0"),
+        (adult(course(duration=0)), "'infusion hours' is 0 .* in DUR"),
         (adult(course(every=0.5, duration=0.0417)), "'infusion hours' is 0.0417"),
         (adult(course(every=0.5, count=3)), "'doses in 6 h' is 3"),
         (adult([Dose(0, 1000, 1, steady_interval=1)]), "'amount in 24 h' is 24000"),
@@ -92,6 +92,24 @@ def test_a_record_whose_units_are_in_no_doubt_is_not_asked_about():
     pk.backtest(pk.models.phenobarbital, [plain])
     THOMSON.fit(replace(adult(), unitless=("AMT", "TIME")))
     THOMSON.fit(replace(adult([Dose(0, 1000, 1, 12)], [Level(2, 30)]), unitless=("TIME",)))
+
+
+@pytest.mark.filterwarnings("error")
+def test_no_real_infant_s_doses_pass_if_they_are_written_per_kg():
+    for infant in pk.datasets.phenobarbital().values():
+        if (weight := infant.covariates["WGT"]) != 1:  # at 1 kg they are the same numbers
+            doses = [replace(dose, amount=dose.amount / weight) for dose in infant.doses]
+            with pytest.raises(UserWarning, match="mg/kg"):
+                pk.models.phenobarbital.fit(replace(infant, doses=doses, unitless=["AMT"]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_course_s_own_file_needs_no_units_but_a_copy_is_asked_about(tmp_path):
+    ours = pk.datasets.path("phenobarbital")
+    pk.models.phenobarbital.fit(pk.read_patients(ours)["1"])
+    (copy := tmp_path / "ward.csv").write_bytes(ours.read_bytes())
+    with pytest.warns(UserWarning, match="Patient 1: .*mg/kg"):
+        pk.models.phenobarbital.fit(pk.read_patients(copy)["1"])
 
 
 def test_the_remedy_in_the_message_works():

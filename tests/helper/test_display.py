@@ -55,6 +55,10 @@ def test_text_in_a_table_stays_text():
     assert "&lt;script&gt;" in html and "&lt;i&gt;" in html and "0.500" in html
 
 
+def test_a_table_may_have_no_rows():
+    assert repr(pk.table({"a": [], "b": []})).split()[:2] == ["a", "b"]
+
+
 def test_a_ragged_table_is_refused():
     with pytest.raises(ValueError, match="one length"):
         pk.table({"a": [1], "b": [1, 2]})

@@ -135,6 +135,25 @@ def test_both_flip_flop_modes_are_found(noise):
     assert weights[gap < 0].sum() == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_neither_twin_is_missed_whatever_the_patient(seed):
+    typical, spread = {"ka": 0.35, "CL": 4, "V": 20}, {"ka": 0.8, "CL": 0.5, "V": 0.7}
+    model = PopulationModel("oral", typical, spread, ResidualError(lognormal=0.03))
+    design = Patient("1", [Dose(0, 100)], [Level(t, 1) for t in (0.5, 1, 2, 4, 8, 12, 23)])
+    patient, _ = model.simulate(design, np.random.default_rng(seed))
+    fit = model.fit(patient)
+    eta, weights = fit.particles.values, fit.particles.weights
+    gap = np.log(0.35 / 0.2) + eta[:, 0] - eta[:, 1] + eta[:, 2]  # log(ka / ke)
+    heavier = np.sign(gap) == np.sign(weights @ np.sign(gap))
+    prior = stats.multivariate_normal(np.zeros(3), model.omega)
+    odds = prior.pdf(eta - gap[:, None] * [1, 0, 1]) / prior.pdf(eta)
+    assert weights[~heavier].sum() == pytest.approx((weights * odds)[heavier].sum(), abs=0.005)
+    # With one occasion, its effect only widens the prior: 0.4 and 0.3 make 0.5.
+    occasions = pk.Occasions({"CL": 0.3}, 24)
+    split = replace(model, variability=spread | {"CL": 0.4}, occasions=occasions)
+    assert split.fit(patient).log_evidence == pytest.approx(fit.log_evidence, abs=0.01)
+
+
 def test_four_random_effects_match_importance_sampling():
     typical = {"A": 2.8, "alpha": 2.2, "B": 0.4, "beta": 0.25}
     error = ResidualError(lognormal=0.15)

@@ -173,6 +173,9 @@ def daily(days):
         (lambda: pk.backtest(BUSULFAN, CHILD), "list or dictionary"),
         (lambda: pk.backtest(BUSULFAN, ["1"]), "patient"),
         (lambda: pk.backtest(BUSULFAN, [CHILD], method="mean"), "predictive"),
+        (lambda: pk.backtest(BUSULFAN, [CHILD], seen=-1), "seen is -1"),
+        (lambda: pk.backtest(BUSULFAN, [CHILD], seen=[1, 1.5]), "whole number"),
+        (lambda: pk.backtest(BUSULFAN, [CHILD], interval=90), "write 0.9"),
     ],
 )
 def test_nonsense_is_named(make, message):
@@ -196,6 +199,29 @@ def test_a_backtest_is_the_plain_loop(method, names):
     assert list(rows) == ["id", "seen", "time", "horizon", "level", "mean", "pit", "log_score"]
     found = np.array(list(rows.values())[1:]).T
     assert found == pytest.approx(np.array(expected), abs=0.01, rel=0.005)
+
+
+@pytest.mark.parametrize("method", ["predictive", "map"])
+@pytest.mark.parametrize("seen", [2, [0, 1, 3], range(9, 99)])
+def test_a_backtest_from_some_origins_gives_their_intervals(method, seen):
+    patient, expected = PATIENTS["4"], []
+    rows = pk.backtest(QUINIDINE, [patient], method=method, seen=seen, interval=0.8)
+    for n in (n for n in np.atleast_1d(seen) if n < len(patient.levels)):
+        fits = [model.fit(patient.first_levels(n)) for model in QUINIDINE.values()]
+        forecasts = [fit.forecast(patient.times[n:], method=method) for fit in fits]
+        f = pk.average(forecasts, softmax([fit.log_evidence for fit in fits]))
+        columns = f.cdf(patient.values[n:]), *f.icdf([[0.1], [0.5], [0.9]])
+        expected += [(n, *row) for row in zip(*columns, strict=True)]
+    found = np.transpose([rows[name] for name in ("seen", "pit", "low", "median", "high")])
+    assert found == pytest.approx(np.reshape(expected, (-1, 5)), abs=0.01, rel=0.01)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_backtest_scores_a_poor_model_without_blaming_the_record():
+    subjects, error = pk.datasets.indomethacin(), pk.ResidualError(lognormal=0.15)
+    line = pk.PopulationModel("one-phase", {"A": 2, "alpha": 1}, {"A": 0.7, "alpha": 0.7}, error)
+    record = Patient("1", [Dose(0, 1)], list(map(Level, subjects.times, subjects.levels[0])))
+    assert pk.backtest(line, [record], seen=6)["log_score"][-1] < -15
 
 
 @pytest.mark.filterwarnings("ignore:Patient")
@@ -222,10 +248,12 @@ def test_a_backtest_scores_censored_and_far_levels_as_a_fit_does():
 
 
 @pytest.mark.parametrize("method", ["predictive", "map"])
-def test_a_backtest_checks_the_last_level_too(method):
+@pytest.mark.parametrize("seen", [None, 1])
+def test_a_backtest_checks_the_last_level_too(method, seen):
     model, covariates = pk.models.vancomycin["Thomson"], {"WGT": 80, "CRCL": 90}
     adult = Patient("1", [Dose(0, 1000, 1)], [Level(5, 10), Level(8771, 3)], covariates)
     with pytest.raises(ValueError, match="no dose can explain"):
-        pk.backtest(model, [adult], method=method)
+        pk.backtest(model, [adult], method=method, seen=seen)
     with pytest.warns(UserWarning, match="units"):
-        pk.backtest(model, [adult.with_levels([Level(5, 10), Level(9, 7000)])], method=method)
+        in_ng = adult.with_levels([Level(5, 10), Level(9, 7000)])
+        pk.backtest(model, [in_ng], method=method, seen=seen)

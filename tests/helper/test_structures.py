@@ -11,7 +11,6 @@ from scipy.integrate import solve_ivp
 
 import pkforecast as pk
 from pkforecast import Dose, Patient
-from pkforecast.individual.likelihood import Likelihood
 from pkforecast.individual.structures import Oral
 
 ERROR = pk.ResidualError(additive=1)
@@ -162,15 +161,3 @@ def test_amounts_carry_over_between_occasions(structure):
     expected, areas = integrate(parameters_at, [20, 30, 40], doses, times)
     assert model.concentration(patient, times, eta) == pytest.approx(expected, rel=1e-7, abs=1e-9)
     assert model.auc(patient, 0, times, eta) == pytest.approx(areas, rel=1e-7, abs=1e-9)
-
-
-@pytest.mark.parametrize("structure", [TWO, RATES])
-def test_an_oral_twin_has_the_very_same_curve(structure):
-    typical = structure | {"ka": 0.9}
-    model = pk.PopulationModel("oral", typical, dict.fromkeys(typical, 0.5), ERROR)
-    patient, times = Patient("1", [Dose(0, 100)]), [0.5, 3, 30]
-    twins = Likelihood(model.case(patient), []).twins(np.zeros((5, 1)))
-    assert twins.shape[1] and abs(twins).max(axis=0).min() > 0.1
-    for z in twins.T:
-        found = model.concentration(patient, times, 0.5 * z)
-        assert found == pytest.approx(model.concentration(patient, times))

@@ -76,7 +76,7 @@ def test_no_weights_score_better_than_stacking(seed):
         (lambda: pk.model_probabilities([-np.inf, -np.inf]), "impossible"),
         (lambda: pk.model_probabilities([0, np.inf]), "must be finite"),
         (lambda: pk.model_probabilities([0, 0, 0], [0.5, 0.5]), "3 models, but prior has 2"),
-        (lambda: pk.average([pk.Forecast(0, 1)], [0.5, 0.5]), "one for each model"),
+        (lambda: pk.average([pk.Forecast(0, 1)], [0.5, 0.5]), "one value for each model"),
         (lambda: pk.average([1.0, 2.0], [0.5, 0.5]), "list of Forecast"),
         (lambda: pk.tail_shares([pk.Forecast(0, 0)], [1], 5), "choose a lower"),
         (lambda: pk.Particles([1, 2]).update([0, 0, 0]), "one value for each particle"),

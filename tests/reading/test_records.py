@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
 import pkforecast as pk
 from pkforecast import Dose, Level, Patient
@@ -107,7 +108,6 @@ def test_all_that_is_skipped_is_shown(read):
     )
     for note in patients["1"].skipped:
         assert note in repr(patients["1"])
-        assert note in patients["1"]._repr_html_()
     assert "what was skipped: '1'" in repr(patients)
 
 
@@ -146,9 +146,9 @@ def test_a_long_record_has_a_short_summary():
 
 
 def test_text_from_a_file_stays_text():
-    html = Patient("<i>", [], [], {"<I>": "<i>"}, ["<i>"])._repr_html_()
-    assert "<i>" not in html.lower()
-    assert html.lower().count("&lt;i&gt;") == 4
+    shown, _ = DisplayFormatter().format(Patient("<i>", [], [], {"<I>": "<i>"}, ["<i>"]))
+    assert list(shown) == ["text/plain"]
+    assert shown["text/plain"].lower().count("<i>") == 4
 
 
 def test_a_number_as_id_is_explained():
@@ -177,7 +177,7 @@ def test_indomethacin():
     assert (data.subjects[1], data.times[2], data.levels[1, 2]) == (2, 0.75, 0.71)
 
 
-def test_the_course_s_data_need_no_file_library():
+def test_the_course_s_data_need_no_spreadsheet_library():
     code = "import sys, pkforecast as pk; pk.datasets.theophylline();"
-    code += "print({'openpyxl', 'bs4', 'pandas'} & set(sys.modules))"
+    code += "print({'openpyxl', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -18,8 +18,8 @@ FOR_STUDENTS = (
     "__init__.py", "bank/", "diagrams/", "draw.py", "exercise/", "lesson/", "practice/",
     "turns/", "ward/", "worked_numbers.",
 )  # fmt: skip
-# What reads a text file's encoding: pure Python, and used only if the kernel has none of its own.
-LIBRARIES = ("beautifulsoup4", "soupsieve", "typing_extensions")
+# For encodings, tables and progress bars: pure Python, and used only if the kernel has none.
+LIBRARIES = ("beautifulsoup4", "soupsieve", "tabulate", "tqdm", "typing_extensions")
 HOW_TO_RUN = (
     f"{RUN_NOTE} Choose Run All. The folded cell below unpacks the course's helper, so there is "
     "nothing to install. Then change any input in capitals, and try the cells marked *Your turn*."

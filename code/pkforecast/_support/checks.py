@@ -111,6 +111,12 @@ def unit_weights(name: str, values: ArrayLike) -> Array:
     return array / total
 
 
+def one_each(name: str, shape: tuple[int, ...], count: int, thing: str) -> None:
+    if shape != (count,):
+        found = f"There are {count} {thing}s, but {name} has {' by '.join(map(str, shape))} values."
+        raise ValueError(f"{found} Give one value for each {thing}.")
+
+
 def common_shape(advice: str, **shapes: tuple[int, ...]) -> tuple[int, ...]:
     """Return the shape that `shapes` broadcast to, or name them and give `advice`."""
     try:

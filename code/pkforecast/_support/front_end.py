@@ -1,9 +1,13 @@
 """Where an output is going: to the website, to the repository, or to a student's live notebook."""
 
 import os
+import sys
+from collections.abc import Iterable
 from typing import Any
 
+from IPython import get_ipython
 from IPython.display import display
+from tqdm import tqdm
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 # Set while outputs are stored in the repository, or compared with those that are.
@@ -26,6 +30,12 @@ def building_site() -> bool:
 
 def storing() -> bool:
     return os.environ.get(STORING) == "1"
+
+
+def progress(items: list, label: str) -> Iterable:
+    """Iterate, with a progress bar if that keeps a student waiting in a live notebook."""
+    live = get_ipython() and not building_site() and not storing()
+    return tqdm(items, label, leave=False, file=sys.stdout, delay=1) if live else items
 
 
 def show_widget(

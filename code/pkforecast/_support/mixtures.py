@@ -1,4 +1,4 @@
-"""The numerics behind `Forecast`: many mixtures, evaluated a block at a time.
+"""The numerics behind `Forecast` and its CRPS: many mixtures, evaluated a block at a time.
 
 Parameters have shape (mixtures, components). Points come as flat arrays: `rows[i]` says which
 mixture point `i` belongs to.
@@ -18,6 +18,7 @@ Rows = NDArray[np.intp]
 # Blocks of this many numbers fit the processor's cache, and keep memory bounded.
 BLOCK = 2**14
 HALLEY_STEPS = 24
+NODES, NODE_WEIGHTS = np.polynomial.legendre.leggauss(5)
 
 
 def in_blocks(function: Callable[..., Array], components: int, *points: NDArray) -> Array:
@@ -92,8 +93,7 @@ def quantiles(every: Mixtures, rows: Rows, p: Array) -> Array:
     one_scale = isinstance(every.log, bool) or (every.log == every.log[:, :1]).all(axis=1)
     solve(_halley, ((every.sds.min(axis=1) > 0) & one_scale)[rows] & (tail > 0))
     if np.isnan(y).any():
-        solve(_limits, tail == 0)
-        solve(_count_steps, every.sds.max(axis=1)[rows] == 0)
+        solve(_count_steps, (tail == 0) | (every.sds.max(axis=1)[rows] == 0))
         solve(_bisect, True)
     return y
 
@@ -153,20 +153,14 @@ def _halley(every: Mixtures, rows: Rows, side: Array, tail: Array) -> Array:
     return unlog(roots, log)
 
 
-def _limits(every: Mixtures, rows: Rows, side: Array, tail: Array) -> Array:
-    """The least and the greatest value that a mixture can take."""
-    means, sds, weights, log = every.pick(rows)
-    ends = side[:, None] * unlog(np.where(sds > 0, -side[:, None] * np.inf, means), log)
-    return side * ends.min(axis=1, where=weights > 0, initial=np.inf)
-
-
 def _count_steps(every: Mixtures, rows: Rows, side: Array, tail: Array) -> Array:
-    """Quantiles of point masses, counted from the nearer end."""
+    """Quantiles of point masses, counted from the nearer end. A bell counts as its own far end."""
     # The slack lets eight weights of 0.1 reach 0.8, although in floating point they do not.
-    places, p, y = unlog(every.means, every.log), tail * (1 - side * 1e-13), np.empty(len(rows))
+    p, y = tail * (1 - side * 1e-13), np.empty(len(rows))
     for row, sign in set(zip(rows, side, strict=True)):
-        asked, w = (rows == row) & (side == sign), every.weights[row]
-        y[asked] = np.quantile(sign * places[row], p[asked], weights=w, method="inverted_cdf")
+        asked, (means, sds, w, log) = (rows == row) & (side == sign), every.pick(row)
+        places = sign * unlog(np.where(sds > 0, -sign * np.inf, means), log)[w > 0]
+        y[asked] = np.quantile(places, p[asked], weights=w[w > 0], method="inverted_cdf")
     return side * y
 
 
@@ -186,3 +180,40 @@ def _bisect(every: Mixtures, rows: Rows, side: Array, tail: Array) -> Array:
         return nth_float(high)
 
     return in_blocks(find, every.means.shape[1], rows, side, tail)
+
+
+def squared_error(mixture: Mixtures, observed: Array) -> Array:
+    """For one mixture, the integral of F² up to each observed value and of (1 - F)² beyond it."""
+    means, sds, weights, marks = mixture.pick(mixture.weights > 0)
+    log = np.full(means.shape, marks, dtype=bool)
+    # Each component asks for panels about an SD wide. Rounding the widths to powers of two lets
+    # overlapping components share them, and a point mass asks for one edge only.
+    sds = np.where(sds > 1e-14 * abs(means), sds, 0)
+    low, high = means - 6 * sds, means + (6 + log * sds) * sds
+    smooth = sds > 0
+    width = 2 ** np.ceil(np.log2(np.minimum(sds, np.where(log, 0.5, np.inf))[smooth]))
+    first, last = np.floor(low[smooth] / width), np.ceil(high[smooth] / width)
+    owner, offset = _ranges((last - first + 1).astype(int))
+    edges = unlog((first[owner] + offset) * width[owner], log[smooth][owner])
+    edges = np.unique(np.concatenate([edges, unlog(means, log)[~smooth], observed]))
+    y = (edges[:-1, None] + np.diff(edges)[:, None] * (NODES + 1) / 2).ravel()
+
+    # A component adds nothing to F below its range, and its whole weight above it.
+    start, stop = y.searchsorted(unlog(low, log)), y.searchsorted(unlog(high, log))
+    cdf = np.bincount(stop, weights, len(y) + 1).cumsum()[:-1]
+    blocks = 1 + (stop - start).sum() // 200_000
+    for block in np.array_split(np.arange(len(means)), blocks):
+        owner, offset = _ranges((stop - start)[block])
+        k = block[owner]
+        at = start[k] + offset
+        z = (np.log(y[at], out=y[at], where=log[k]) - means[k]) / sds[k]
+        cdf += np.bincount(at, weights[k] * ndtr(z), len(y))
+    panels = np.reshape([cdf**2, (1 - cdf) ** 2], (2, len(edges) - 1, len(NODES))) @ NODE_WEIGHTS
+    below, above = np.pad(panels * np.diff(edges) / 2, [(0, 0), (1, 1)])
+    return (below.cumsum()[:-1] + above[::-1].cumsum()[-2::-1])[edges.searchsorted(observed)]
+
+
+def _ranges(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every pair (i, j) with j < counts[i]."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (counts.cumsum() - counts)[owner]

@@ -30,7 +30,7 @@ def bundle(fig: Figure, alt: str) -> tuple[dict[str, Any], dict[str, Any]]:
     if not alt.strip():
         raise ValueError("alt is empty: say in a sentence what the figure shows.")
     drawn, packed = io.BytesIO(), io.BytesIO()
-    fig.savefig(drawn, format="png", dpi=2 * CSS_PIXELS_PER_INCH, pil_kwargs={"compress_level": 0})
+    fig.savefig(drawn, format="tiff", dpi=2 * CSS_PIXELS_PER_INCH)  # the quickest to write
     # A palette makes the file a third of the size, which a reader on a phone will notice.
     Image.open(drawn).convert("RGB").quantize(method=Image.Quantize.MEDIANCUT).save(packed, "png")
     width, height = (round(inches * CSS_PIXELS_PER_INCH) for inches in fig.get_size_inches())

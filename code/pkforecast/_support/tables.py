@@ -1,11 +1,10 @@
 """Labelled tables of numbers that read well in a notebook, a terminal and a web page."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from html import escape
+from dataclasses import dataclass
 from typing import Any
 
-ALIGNMENTS = {"left": "", "right": ' style="text-align: right;"'}
+from tabulate import tabulate
 
 
 @dataclass(frozen=True, repr=False)
@@ -14,32 +13,16 @@ class Table:
 
     columns: dict[str, list[str]]
     alignments: list[str]
-    links: list[str] = field(default_factory=list)  # where each row's first cell leads, if anywhere
 
-    def _padded(self) -> list[tuple[str, ...]]:
-        """The heading and the rows, with each column at one width."""
-        columns = []
-        for (heading, cells), side in zip(self.columns.items(), self.alignments, strict=True):
-            width = max([len(heading) + 2, *map(len, cells)])
-            pad = str.ljust if side == "left" else str.rjust
-            columns.append([pad(text, width) for text in (heading, *cells)])
-        return list(zip(*columns, strict=True))
+    def drawn(self, form: str) -> str:
+        sides = self.alignments if any(self.columns.values()) else None
+        return str(tabulate(self.columns, "keys", form, disable_numparse=True, colalign=sides))
 
     def __repr__(self) -> str:
-        heading, *rows = self._padded()
-        rule = ["-" * len(text) for text in heading]
-        return "\n".join("  ".join(row).rstrip() for row in (heading, rule, *rows))
+        return self.drawn("simple")
 
     def _repr_html_(self) -> str:
-        def line(tag: str, row: list[str]) -> str:
-            cells = zip(map(ALIGNMENTS.get, self.alignments), row, strict=True)
-            return f"<tr>{''.join(f'<{tag}{style}>{text}</{tag}>' for style, text in cells)}</tr>"
-
-        heading, *rows = ([escape(text) for text in row] for row in self._padded())
-        for row, link in zip(rows, self.links, strict=False):
-            row[0] = f'<a href="{escape(link)}">{row[0].strip()}</a>'
-        head = ["<table>", "<thead>", line("th", heading), "</thead>", "<tbody>"]
-        return "\n".join([*head, *(line("td", row) for row in rows), "</tbody>", "</table>"])
+        return self.drawn("html")
 
 
 def table(columns: Mapping[str, Iterable[Any]], formats: str | Sequence[str] = ".3f") -> Table:
@@ -47,8 +30,6 @@ def table(columns: Mapping[str, Iterable[Any]], formats: str | Sequence[str] = "
 
     `formats` is one format for every number, or one for each column. Text is left as it is.
 
-    Examples
-    --------
     >>> table({"CL (L/h)": [4, 6], "Level (mg/L)": [4.4933, 3.0119]}, [".0f", ".3f"])
       CL (L/h)    Level (mg/L)
     ----------  --------------

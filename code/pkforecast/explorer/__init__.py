@@ -28,13 +28,7 @@ def explore(
     panels : int, optional
         The number of stacked axes. With more than one, `ax` is an array of them.
     **sliders : Slider
-        The controls, named after the arguments of `draw`.
-
-    Raises
-    ------
-    ValueError
-        While the website is built (``PKFORECAST_SITE=1``), if the sliders have over 5,000
-        combinations, or their pictures come to over 20 MB.
+        The controls, named after the arguments of `draw`. A website holds 5,000 combinations.
 
     Examples
     --------

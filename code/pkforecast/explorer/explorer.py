@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from inspect import signature
 from itertools import product
 from typing import Any
 
@@ -30,12 +29,6 @@ class Explorer:
         for name, slider in self.sliders.items():
             if not isinstance(slider, Slider):
                 raise ValueError(f"{name} must be a Slider(label, values); got {slider!r}.")
-        try:
-            signature(self.draw).bind("ax", **self.sliders)
-        except TypeError as error:
-            raise ValueError(
-                f"The drawing function must take (ax, {', '.join(self.sliders)}): {error}."
-            ) from None
 
     @property
     def default(self) -> State:

@@ -5,8 +5,6 @@ from io import BytesIO
 from typing import Any
 
 import ipywidgets as widgets
-import numpy as np
-from PIL import Image
 
 from pkforecast import plot
 from pkforecast._support.front_end import show_widget
@@ -84,15 +82,10 @@ class LiveExplorer:
 
     def _reset(self, _button: Any) -> None:
         for control, position in zip(self.controls, self.explorer.default, strict=True):
-            control.unobserve(self._move, "index")  # one redraw, not one for each slider
             control.index = position
-            control.observe(self._move, "index")
-        self._move()
 
     def _paint(self) -> None:
-        self.stage.canvas.draw()
-        image = Image.fromarray(np.asarray(self.stage.canvas.buffer_rgba())).convert("RGB")
-        image.save(png := BytesIO(), "png", compress_level=1)
+        self.stage.canvas.print_png(png := BytesIO(), pil_kwargs={"compress_level": 1})
         self.picture.value = png.getvalue()
         self.picture.layout.visibility = "visible"
         self._say(self.stage.readout)

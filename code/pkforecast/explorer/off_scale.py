@@ -2,17 +2,11 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.transforms import BlendedGenericTransform
 
 NOTE = "An arrowhead marks a value off the scale."
 # Its two barbs, along and across the way that it points, as shares of the axes.
 ARROWHEAD = np.array([[-0.03, -0.025], [0, 0], [-0.03, 0.025], [np.nan, np.nan]])
-
-
-def add_marks(ax: Axes) -> Line2D:
-    ax.add_artist(marks := Line2D([], [], transform=ax.transAxes, color="black", zorder=9))
-    return marks
 
 
 def arrowheads(ax: Axes) -> np.ndarray:

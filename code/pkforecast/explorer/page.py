@@ -1,21 +1,23 @@
 """The explorer on the website: one SVG, plain controls, and the data that explorer.js swaps in."""
 
 import json
-from collections import Counter
-from hashlib import sha256
+import re
 from html import escape
+from itertools import count
 from typing import Any
+from zlib import crc32
 
 from pkforecast.explorer.explorer import Explorer
 from pkforecast.explorer.recording import Recording, record
 from pkforecast.explorer.slider import Slider
 
-_shown: Counter[str] = Counter()
+PHONE_LINE = re.compile(".{1,45}")  # the page keeps room for the read-out with most of these
+_numbers = count(1)  # two copies of an explorer need different ids
 
 
 def static_html(explorer: Explorer) -> str:
     """Markup that shows the default state by itself, and any state with explorer.js."""
-    name = _unique_name(explorer.alt)
+    name = f"explorer-{crc32(explorer.alt.encode()):x}-{next(_numbers)}"
     recording = record(explorer, name)
     start = explorer.states().index(explorer.default)
     # Escaping "<" stops text in a read-out from ending the script element.
@@ -25,7 +27,7 @@ def static_html(explorer: Explorer) -> str:
         for number, slider in enumerate(explorer.sliders.values())
     )
     settings = "; ".join(f"{s.label}: {s.texts[s.start]}" for s in explorer.sliders.values())
-    longest = max(recording.readouts, key=_length_on_a_phone)
+    longest = max(recording.readouts, key=lambda text: (len(PHONE_LINE.findall(text)), len(text)))
     return (
         f'<div class="pk-explorer" id="{name}" data-panels="{explorer.panels}">'
         f'<div class="pk-explorer-figure">{_svg(recording, start, explorer.alt)}</div>'
@@ -37,18 +39,6 @@ def static_html(explorer: Explorer) -> str:
         '<button class="pk-explorer-reset" type="button" hidden>Reset</button></div>'
         f'<script type="application/json">{data}</script></div>'
     )
-
-
-def _length_on_a_phone(readout: str) -> tuple[int, int]:
-    """Roughly how many lines a read-out takes, and then how many characters."""
-    return sum(1 + len(line) // 45 for line in readout.splitlines()), len(readout)
-
-
-def _unique_name(content: str) -> str:
-    """The same from build to build, yet different for two copies of an explorer."""
-    digest = sha256(content.encode()).hexdigest()[:8]
-    _shown[digest] += 1
-    return f"explorer-{digest}-{_shown[digest]}"
 
 
 def _control(name: str, slider: Slider) -> str:

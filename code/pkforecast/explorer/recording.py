@@ -8,19 +8,17 @@ from math import prod
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.path import Path
 
 from pkforecast.explorer.explorer import Explorer
 from pkforecast.explorer.stage import Stage
 
 MAX_STATES = 5_000
 MAX_BYTES = 20_000_000
-GRID = 20  # steps to a point: about a twelfth of a pixel, below which lines do not wobble
 DEFINITIONS = re.compile(r"<defs>.*?</defs>", re.DOTALL)
-ALIKE = re.compile(r'<path d="[^"]*"( [^>]+)/>(<path d="[^"]*"\1/>)+')
+PLACES = re.compile(r'(?<= )[dxy]="[^"]*"')
+NEEDLESS = re.compile(r"(?<=\.\d)\d+| (?=[A-Za-z])|(?<=[A-Za-z]) ")
 
 
 class Recording(NamedTuple):
@@ -49,7 +47,7 @@ class Parts(RendererSVG):
     def close_group(self, *_: Any) -> None:
         text = re.sub(r'( id="|href="#|url\(#)', rf"\1{self.name}-", self.text.getvalue())
         self.text.truncate(self.text.seek(0))
-        self.shared += map(_compact, DEFINITIONS.findall(text))
+        self.shared += DEFINITIONS.findall(" ".join(text.split()).replace("xlink:", ""))
         self.parts.append(_compact(DEFINITIONS.sub("", text)))
 
 
@@ -99,20 +97,6 @@ def _draw_once(draw: Any, kept: list[str], renderer: Parts) -> None:
 
 @lru_cache(maxsize=4096)
 def _compact(svg: str) -> str:
-    """Drop comments, white space and needless digits, and give like paths their style once."""
+    """Drop comments, white space, and the digits of a place that are beyond a tenth of a point."""
     svg = re.sub(r"<!--.*?-->|xlink:|(?<=>) ", "", " ".join(svg.split()))
-    svg = re.sub(r"M [-\d. ]+([LC])[-\d. ]+(\1[-\d. ]+)*", _as_steps, svg)
-    svg = ALIKE.sub(lambda run: f"<g{run[1]}>{run[0].replace(run[1], '')}</g>", svg)
-    return re.sub(r'( [xy]="-?\d+\.\d)\d+', r"\1", svg)
-
-
-def _as_steps(run: re.Match[str]) -> str:
-    """Write a run of lines (L) or curves (C) as steps, which compress far better than places."""
-    points = np.array(run[0][1:].replace(run[1], "").split(), dtype=float).reshape(-1, 2)
-    if run[1] == "L":  # leave out the vertices that make no bend
-        points = np.asarray(Path(points).cleaned(simplify=True).vertices)[:-1]
-    # Rounding comes before subtracting, so that errors do not add up along the path.
-    points, each = np.rint(points * GRID), 1 if run[1] == "L" else 3
-    points[1:] -= points[:-1:each].repeat(each, axis=0)
-    first, *steps = (f"{x:g} {y:g}" for x, y in (points / GRID + 0).tolist())
-    return f"M{first}{run[1].lower()}{' '.join(steps) or '0 0'}".replace(" -", "-")
+    return PLACES.sub(lambda found: NEEDLESS.sub("", found[0]), svg)

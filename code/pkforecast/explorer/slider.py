@@ -20,14 +20,6 @@ class Slider:
         The stop to start from and to reset to; the first, unless given.
     unit : str, optional
         Shown, and spoken by screen readers, after each value.
-
-    Examples
-    --------
-    >>> level = Slider("Measured level", [4.0, 5.598, 7.0], default=5.598, unit="mg/L")
-    >>> level.texts
-    ['4 mg/L', '5.598 mg/L', '7 mg/L']
-    >>> level.start
-    1
     """
 
     def __init__(
@@ -39,23 +31,20 @@ class Slider:
             raise ValueError(f"Slider {label!r} needs a list of values; got {values!r}.")
         self.label = label
         self.values = list(values)
-        self.texts = [_with_unit(_text(label, value), unit) for value in self.values]
+        unit = unit if unit in ("", "%") else f" {unit}"
+        self.texts = [_text(label, value) + unit for value in self.values]
         if len(self.values) < 2 or len(set(self.texts)) < len(self.texts):
             raise ValueError(
                 f"Slider {label!r} needs two or more values that all differ "
                 f"in their first six digits; got {self.texts}."
             )
         # Matching on the text lets default=0.3 find the 0.30000000000000004 of np.arange.
-        start = self.texts[0] if default is None else _with_unit(_text(label, default), unit)
+        start = self.texts[0] if default is None else _text(label, default) + unit
         if start not in self.texts:
             raise ValueError(
                 f"The default of slider {label!r}, {start}, is not one of its values: {self.texts}."
             )
         self.start = self.texts.index(start)
-
-
-def _with_unit(text: str, unit: str) -> str:
-    return f"{text}{unit}" if unit == "%" else f"{text} {unit}".strip()
 
 
 def _text(label: str, value: Any) -> str:

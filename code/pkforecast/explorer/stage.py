@@ -14,6 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.lines import Line2D
 
 from pkforecast import plot
 from pkforecast.explorer import off_scale
@@ -69,7 +70,7 @@ class Stage:
         self._watched = [p for a in whole for p in a.findobj() if not isinstance(p, Axis)]
 
     def _draw(self, state: State) -> None:
-        marks, open_figures = [off_scale.add_marks(ax) for ax in self.panels], plt.get_fignums()
+        open_figures = plt.get_fignums()
         try:
             readout = self.explorer.draw(self._ax, **self.explorer.arguments(state))
         except Exception as error:
@@ -82,9 +83,10 @@ class Stage:
                 f"The drawing function must return its read-out as text; "
                 f"at {self.explorer.name(state)} it returned {readout!r}."
             )
-        for ax, line in zip(self.panels, marks, strict=True):
-            line.set_data(off_scale.arrowheads(ax).T)
-        note = off_scale.NOTE * any(np.size(line.get_xdata()) for line in marks)
+        marks = [off_scale.arrowheads(ax) for ax in self.panels]
+        for ax, points in zip(self.panels, marks, strict=True):
+            ax.add_artist(Line2D(*points.T, transform=ax.transAxes, color="black", zorder=9))
+        note = off_scale.NOTE * any(map(len, marks))
         self.readout = "\n".join(filter(None, [readout, note]))
 
     def _clear(self) -> None:

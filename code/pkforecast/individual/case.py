@@ -23,6 +23,8 @@ from pkforecast.individual.records import Dose
 from pkforecast.individual.residual import ResidualError
 from pkforecast.individual.structures import Bodies, Typical
 
+MAX_EFFECTS = 1000  # occasions, times the parameters that vary between them
+
 
 class Case:
     """What is needed of a `PopulationModel` and a patient, and perhaps doses that are proposed."""
@@ -65,7 +67,9 @@ class Case:
         """The same patient under proposed doses, and covariates that take another course."""
         case = copy.copy(self)
         case.typical, case.error = self.typical.branch(), self.error.branch()
-        case.regimen = None if regimen is None else dosing.proposal(regimen)
+        case.regimen = None if regimen is None else records.in_time_order("regimen", regimen, Dose)
+        if case.regimen == ():
+            raise ValueError("regimen is empty. To stop dosing at hour t, give [pk.Dose(t, 0)].")
         if future is not None:
             case._follow(self._admitted(covariates.with_scenario(self.histories, future)))
         return case
@@ -116,13 +120,16 @@ class Case:
         """Counted from 0 at the first recorded dose, whose occasion stands for earlier ones too."""
         if not self.occasions or hour <= self.start:
             return 0
-        return occasions.count(self.occasions, self.start, hour) - 1
-
-    def dimensions(self, hour: float) -> int:
-        """How many random effects have acted by `hour`."""
-        return len(self.effects) + len(self.varying) * (self.occasion(hour) + 1)
+        found = self.occasions.number(hour) - self.occasions.number(self.start)
+        if found >= (most := MAX_EFFECTS // len(self.varying)):
+            raise ValueError(
+                f"From {self.start:g} h to {hour:g} h there are {found + 1:,} occasions, but the "
+                f"limit is {most:,}. Make the occasions longer, or the time shorter."
+            )
+        return found
 
     def rows(self, occasion: int) -> range:
+        """Where an occasion's effects lie in `z`. All the effects before them have acted too."""
         first = len(self.effects) + occasion * len(self.varying)
         return range(first, first + len(self.varying))
 

@@ -47,9 +47,10 @@ def admit(covers: Covers, name: str, value: Any, whose: str) -> float | str:
     else:
         bound, wider = "{:g} to {:g}".format(*covered), "(low, high)"
     shown = repr(value) if isinstance(value, str) else f"{value:g}"
+    hint = "a file gives these in DUR" if name == "infusion hours" else "times are in hours"
     raise ValueError(
         f"{name!r} is {shown}{whose}, but the model covers {bound}. Check the record and its "
-        "units (times are in hours). If the record is right and the model suits it, use "
+        f"units ({hint}). If the record is right and the model suits it, use "
         f"dataclasses.replace(model, covers=model.covers | {{{name!r}: {wider}}})."
     )
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from pkforecast._support import checks
 from pkforecast._support.checks import Array
-from pkforecast.individual.records import Dose, in_time_order
+from pkforecast.individual.records import Dose
 from pkforecast.individual.structures import Bodies, Phases, Typical
 
 MAX_REPEATS = 100_000
@@ -41,8 +41,6 @@ def regimen(
 
     Each is infused over `duration` hours (0: all at once). Join regimens with ``+``.
 
-    Examples
-    --------
     >>> [dose.time for dose in regimen(4, start=12, every=12, count=3)]
     [12.0, 24.0, 36.0]
     """
@@ -51,12 +49,6 @@ def regimen(
     if count not in range(1, MAX_REPEATS + 1):
         raise ValueError(f"count is {count}; give a whole number from 1 to {MAX_REPEATS:,}.")
     return [Dose(first + i * gap, amount, duration) for i in range(int(count))]
-
-
-def proposal(doses: Sequence[Dose]) -> Sequence[Dose]:
-    if not (doses := in_time_order("regimen", doses, Dose)):
-        raise ValueError("regimen is empty. To stop dosing at hour t, give [pk.Dose(t, 0)].")
-    return doses
 
 
 def walk(

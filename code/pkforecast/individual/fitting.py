@@ -21,11 +21,10 @@ from pkforecast.individual.case import Case, periods
 from pkforecast.individual.covariates import Histories
 from pkforecast.individual.dosing import concentrations, walk
 from pkforecast.individual.likelihood import Likelihood
-from pkforecast.individual.modes import AccuracyError
 from pkforecast.individual.patient import Patient
 from pkforecast.individual.records import Dose, Level
 from pkforecast.individual.residual import ResidualError
-from pkforecast.individual.sampling import Sampler, moments, sample
+from pkforecast.individual.sampling import moments, sample
 from pkforecast.individual.structures import Bodies
 from pkforecast.particles import Particles
 
@@ -52,10 +51,8 @@ class Fit:
         :math:`\log p(y)`, for levels in mg/L, so comparable between error models.
     parameters : dict
         The patient's parameters at `eta_map`, with the latest covariates, on an average occasion.
-    covariates_used : tuple of str
-        Those of the patient's covariates that the model asks for.
-    covariates_unused : tuple of str
-        The rest of them.
+    covariates_used, covariates_unused : tuple of str
+        Those of the patient's covariates that the model asks for, and the rest.
 
     Examples
     --------
@@ -67,14 +64,15 @@ class Fit:
     0.45
     """
 
-    def __init__(self, model: Any, patient: Patient) -> None:
+    def __init__(self, model: Any, patient: Patient, coarse: bool = False) -> None:
         self._case = case = model.case(patient)
         self.model, self.patient = replace(model), replace(patient)  # copies
         covers.check_doses(case.covers, patient)
         case.freeze()
-        self._mode, self._sampler = self._sample(patient.levels)
-        plausibility.ask_for_units(self._sampler.likelihood)
-        plausibility.check(self._sampler.likelihood, self._mode)
+        likelihood = Likelihood(case.scenario(None, None), patient.levels)
+        self._mode, self._sampler = sample(likelihood, coarse)
+        plausibility.ask_for_units(likelihood)
+        plausibility.check(likelihood, self._mode)
         points, weights, self.log_evidence = self._sampler.draws()
         self.eta_mean, self.eta_cov = moments(self._eta(points), weights)
         self.eta_map = case.root @ self._mode[: len(case.root)]
@@ -85,12 +83,10 @@ class Fit:
 
     def __repr__(self) -> str:
         listed = ", ".join(f"{name} = {value:.4g}" for name, value in self.parameters.items())
-        used, unused = (
-            ", ".join(n) or "none" for n in (self.covariates_used, self.covariates_unused)
-        )
+        used, unused = ", ".join(self.covariates_used), ", ".join(self.covariates_unused)
         return (
             f"<Fit of patient {self.patient.id}; levels: {len(self.patient.levels)}; MAP {listed}; "
-            f"covariates used: {used}; not used: {unused}>"
+            f"covariates used: {used or 'none'}; not used: {unused or 'none'}>"
         )
 
     @property
@@ -130,12 +126,11 @@ class Fit:
             At the very time of a dose, include it. The default is the trough just before.
         """
         times = checks.finite("times", checks.column(times))
-        _limit(times.size)
         case, (bodies, weights) = self._scenario(times, regimen, covariates), self._bodies(method)
         true = walk(case.events(times, after_dose), bodies)
         noisy = checks.single("measured", checks.flags("measured", measured))
         errors = case.errors(times, after_dose) if noisy else []
-        return _mixtures(true, weights, times.shape, errors)
+        return mixtures(true, weights, times.shape, errors)
 
     def auc(
         self,
@@ -151,9 +146,9 @@ class Fit:
         Arrays of hours give a batch of forecasts. The options are those of `forecast`.
         """
         hours = periods(start, end)
-        _limit(hours.size // 2)
-        case, (bodies, weights) = self._scenario(hours, regimen, covariates), self._bodies(method)
-        return _mixtures(case.areas(hours, bodies), weights, hours.shape[:-1], [])
+        case = self._scenario(hours[..., 1], regimen, covariates)
+        bodies, weights = self._bodies(method)
+        return mixtures(case.areas(hours, bodies), weights, hours.shape[:-1], [])
 
     def trajectories(
         self,
@@ -182,12 +177,13 @@ class Fit:
         if spans.size and spans.shape[-1:] != (2,):
             raise ValueError("auc must list each period's start and end, as in [(24, 48)].")
         spans = periods(*spans.reshape(-1, 2).T)
-        case = self._scenario(np.append(times, spans), regimen, covariates)
+        case = self._scenario(np.append(times, spans[:, 1]), regimen, covariates)
         bodies, weights = self._bodies(method)
-        _limit(times.size + len(spans), min(MAX_TIMES, MAX_VALUES // len(weights)))
-        areas = [area for _, area in sorted(case.areas(spans, bodies), key=lambda pair: pair[0])]
-        values = np.vstack([concentrations(case.events(times, after_dose), bodies), *areas])
-        return Particles(values.T, weights, self.log_evidence)
+        if (count := times.size + len(spans)) > (most := MAX_VALUES // len(weights)):
+            raise ValueError(f"There are {count:,} times; give from 1 to {most:,}.")
+        levels = concentrations(case.events(times, after_dose), bodies)
+        areas = [area for _, area in sorted(case.areas(spans, bodies))]
+        return Particles(np.vstack([levels, *areas]).T, weights, self.log_evidence)
 
     def log_score(self, level: Level) -> float:
         r"""The log predictive density of a new level, however far out it lies.
@@ -198,23 +194,19 @@ class Fit:
         if not isinstance(level, Level):
             raise ValueError("Give the new level with its time, as in pk.Level(112.5, 31).")
         bodies, weights = self._bodies("predictive")
-        likelihood = Likelihood(self._case.scenario(None, None), [level])
-        updated = Particles(weights, weights).update(likelihood.given(bodies))
+        case = self._case.scenario(None, None)
+        updated = Particles(weights, weights).update(Likelihood(case, [level]).given(bodies))
         if updated.effective_size() > 2000:  # enough of the particles in hand come near the level
             return updated.log_evidence
-        _, sampler = self._sample([*self.patient.levels, level])
+        _, sampler = sample(Likelihood(case, [*self.patient.levels, level]), coarse=False)
         return sampler.draws().log_evidence - self.log_evidence
-
-    def _sample(self, levels: Sequence[Level]) -> tuple[Array, Sampler]:
-        try:
-            return sample(Likelihood(self._case.scenario(None, None), levels))
-        except AccuracyError as error:
-            raise AccuracyError(f"Patient {self.patient.id}: {error}") from None
 
     def _scenario(
         self, hours: Array, regimen: Sequence[Dose] | None, covariates: Histories | None
     ) -> Case:
-        record, hour = self._case.patient, hours.max(initial=-np.inf)
+        if not 1 <= hours.size <= MAX_TIMES:
+            raise ValueError(f"There are {hours.size:,} times; give from 1 to {MAX_TIMES:,}.")
+        record, hour = self._case.patient, hours.max()
         if regimen is None and record.doses and (last := record.doses[-1]).steady_interval:
             due, every = last.time + last.steady_interval, last.steady_interval
             if last.amount and hour > record.times.max(initial=due + every / 2):
@@ -244,12 +236,7 @@ class Fit:
         return self._case.bodies(z, lambda rows: sampler.from_prior(rows)[:, kept]), weights[kept]
 
 
-def _limit(count: int, most: int = MAX_TIMES) -> None:
-    if not 1 <= count <= most:
-        raise ValueError(f"There are {count:,} times; give from 1 to {most:,}.")
-
-
-def _mixtures(
+def mixtures(
     predictions: Iterator[tuple[int, Array]],
     weights: Array,
     shape: tuple[int, ...],
@@ -264,7 +251,5 @@ def _mixtures(
         if errors and (errors[row].additive or true.any()):  # else a level is exactly zero
             sds[row], log[row] = errors[row].sd(means[row]), errors[row].lognormal > 0
     means[log] = np.log(np.maximum(means[log], 1e-300))
-    means, sds, shares, draws, log = (
-        array.reshape(*shape, -1) for array in (means, sds, shares, draws, log)
-    )
-    return Pooled(means, sds, shares, log, draws) if many else Forecast(means, sds, shares, log)
+    parts = [array.reshape(*shape, -1) for array in (means, sds, shares, log, draws)]
+    return Pooled(*parts) if many else Forecast(*parts[:-1])

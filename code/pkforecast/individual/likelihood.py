@@ -18,13 +18,13 @@ class Likelihood:
         self.case, self.levels = case, levels
         times, after_dose = np.array([v.time for v in levels]), [v.after_dose for v in levels]
         self.events, self.errors = case.events(times, after_dose), case.errors(times, after_dose)
-        self.dimensions = case.dimensions(times.max(initial=-np.inf))
+        self.dimensions = case.rows(case.occasion(times.max(initial=-np.inf))).stop
         typical = dosing.concentrations(self.events, case.bodies(np.zeros((len(case.effects), 1))))
         self.counts = [self._counts(i, dosed) for i, dosed in enumerate(typical[:, 0] > 0)]
 
+    @np.errstate(all="ignore")
     def __call__(self, z: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return self.given(self.case.bodies(z))
+        return self.given(self.case.bodies(z))
 
     @np.errstate(all="ignore")
     def given(self, bodies: Bodies, residuals: Array | None = None) -> Array:
@@ -35,23 +35,9 @@ class Likelihood:
                 level, error = self.levels[i], self.errors[i]
                 total += (term := error.log_likelihood(level, true))
                 if residuals is not None:  # a censored level gets the residual that costs as much
-                    below = level.below_limit
-                    residuals[i] = (
-                        np.sqrt(-2 * term) if below else error.residual(level.value, true)
-                    )
+                    measured = error.residual(level.value, true)
+                    residuals[i] = np.sqrt(-2 * term) if level.below_limit else measured
         return np.fmax(total, -1e100)  # an overflow, far out, counts as impossible
-
-    @np.errstate(all="ignore")
-    def twins(self, z: Array) -> Array:
-        """Where the likelihood repeats itself, as it does when absorption and elimination swap."""
-        case, d = self.case, len(self.case.effects)
-        typical, found = case.typical_at(-np.inf), [z[:, :0]]
-        body = case.bodies(z[:d]).build(typical)
-        for twin in body.twins():
-            eta = np.log([{**body.p, **twin}[name] / typical[name] for name in case.effects])
-            twins = np.vstack([np.linalg.inv(case.root) @ eta, z[d:]])
-            found.append(twins[:, np.isfinite(twins).all(axis=0)])
-        return np.hstack(found)
 
     def _counts(self, i: int, dosed: bool) -> bool:
         """Without additive error, no drug means a level of exactly zero, and only then."""

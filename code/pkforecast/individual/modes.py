@@ -6,7 +6,6 @@ Newton's method, so there the Gauss-Newton method takes the curvature from the r
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,25 +13,14 @@ from pkforecast._support.checks import Array
 from pkforecast._support.mixtures import Rows
 from pkforecast.individual.likelihood import Likelihood
 
+Mode = tuple[Array, Array]  # a peak, and the covariance of the normal curve that fits its top
 STRIDES = np.array([0, 1, 2, 4, 0.5, 0.25, 0.1, 0.03, 0.01, 1e-3, 1e-4])[:, None]
 TOO_HARD = (
-    "the posterior could not be integrated accurately. This happens when levels are far more "
-    "precise than the prior yet cannot tell the parameters apart, or are far from anything the "
-    "model predicts. Check the units and the error SD, or let fewer parameters vary, or less often."
+    "Patient {}: the posterior could not be integrated accurately. This happens when levels are "
+    "far more precise than the prior yet cannot tell the parameters apart, or are far from "
+    "anything the model predicts. Check the units and the error SD, or let fewer parameters vary, "
+    "or less often."
 )
-
-
-class AccuracyError(ValueError):
-    """Raised in place of an answer that failed its own accuracy check."""
-
-
-class Mode(NamedTuple):
-    """A peak, with the covariance and the log volume of the normal curve that fits its top."""
-
-    point: Array
-    height: float
-    cov: Array
-    log_mass: float
 
 
 def log_prior(z: Array) -> Array:
@@ -41,11 +29,22 @@ def log_prior(z: Array) -> Array:
 
 def find_modes(likelihood: Likelihood, starts: Array) -> list[Mode]:
     """The modes that matter, highest first."""
-    modes = _climb(likelihood, starts)
-    others = likelihood.twins(np.array([mode.point for mode in modes]).T)
-    if others.size:
-        modes += _climb(likelihood, others)
-    return _weighty(_distinct(modes))
+    points, d, h = starts.T.copy(), len(starts), 5e-5
+    one, other = h * np.eye(d)[:, None], h * np.eye(d)
+    corners = np.reshape([one + other, one - other, other - one, -one - other], (-1, d))
+    covs = np.empty((len(points), d, d))
+
+    def step(moving: Rows) -> Array:
+        # Central differences, from the four corners of a small square for each pair of effects.
+        nearby = _heights(likelihood, points[moving, None] + corners).reshape(-1, 4, d, d)
+        up, left, right, down = nearby.swapaxes(0, 1)
+        gradient = (up - down).diagonal(axis1=1, axis2=2) / (4 * h)
+        curvatures, axes = np.linalg.eigh((left + right - up - down) / (4 * h * h))
+        # With positive curvatures, every Newton step leads uphill.
+        covs[moving] = axes / np.clip(abs(curvatures), 0.1, 1e12)[:, None] @ axes.mT
+        return gradient[:, None] @ covs[moving]
+
+    return _modes(points, _ascend(likelihood, points, step), covs)
 
 
 def find_informed_modes(
@@ -56,8 +55,7 @@ def find_informed_modes(
     The directions are orthonormal columns. In every other one, the posterior is still the prior.
     """
     d, n, h = len(starts), likelihood.dimensions, 1e-6
-    starts = np.pad(starts, [(0, n - d), (0, 0)])
-    points = np.hstack([starts, likelihood.twins(starts)]).T
+    points = np.pad(starts.T, [(0, 0), (0, n - d)])
     slopes = np.zeros((len(points), len(likelihood.levels), n))  # of each residual
 
     def step(moving: Rows) -> Array:
@@ -77,26 +75,7 @@ def find_informed_modes(
     axes *= np.sign(axes @ np.sqrt(np.arange(2, n + 2)))[:, None]  # or rounding picks each sign
     basis = np.eye(n) if everywhere else axes[s > 0.01].T
     covs = np.linalg.inv(np.eye(basis.shape[1]) + (slopes @ basis).mT @ (slopes @ basis))
-    return points[heights.argmax()], basis, _weighty(_modes(points @ basis, heights, covs))
-
-
-def _climb(likelihood: Likelihood, starts: Array) -> list[Mode]:
-    points, d, h = starts.T.copy(), len(starts), 5e-5
-    one, other = h * np.eye(d)[:, None], h * np.eye(d)
-    corners = np.reshape([one + other, one - other, other - one, -one - other], (-1, d))
-    covs = np.empty((len(points), d, d))
-
-    def step(moving: Rows) -> Array:
-        # Central differences, from the four corners of a small square for each pair of effects.
-        nearby = _heights(likelihood, points[moving, None] + corners).reshape(-1, 4, d, d)
-        up, left, right, down = nearby.swapaxes(0, 1)
-        gradient = (up - down).diagonal(axis1=1, axis2=2) / (4 * h)
-        curvatures, axes = np.linalg.eigh((left + right - up - down) / (4 * h * h))
-        # With positive curvatures, every Newton step leads uphill.
-        covs[moving] = axes / np.clip(abs(curvatures), 0.1, 1e12)[:, None] @ axes.mT
-        return gradient[:, None] @ covs[moving]
-
-    return _modes(points, _ascend(likelihood, points, step), covs)
+    return points[heights.argmax()], basis, _modes(points @ basis, heights, covs)
 
 
 @np.errstate(all="ignore")
@@ -113,7 +92,7 @@ def _ascend(likelihood: Likelihood, points: Array, step: Callable[[Rows], Array]
         if not len(moving):
             break
     if heights[moving].max(initial=-np.inf) > heights.max() - 50 or heights.max() < -1e9:
-        raise AccuracyError(TOO_HARD)
+        raise ValueError(TOO_HARD.format(likelihood.case.patient.id))
     return heights
 
 
@@ -123,21 +102,13 @@ def _heights(likelihood: Likelihood, trials: Array) -> Array:
 
 
 def _modes(points: Array, heights: Array, covs: Array) -> list[Mode]:
+    """Highest first, without those within an SD of a higher one, or too light to matter."""
     masses = heights + np.linalg.slogdet(covs)[1] / 2  # Laplace's approximation
-    return _distinct(list(map(Mode, points, heights, covs, masses)))
-
-
-def _weighty(modes: list[Mode]) -> list[Mode]:
-    heaviest = max(mode.log_mass for mode in modes)
-    return [mode for mode in modes if mode.log_mass > heaviest - 16 or mode is modes[0]]
-
-
-def _distinct(modes: list[Mode]) -> list[Mode]:
-    """Highest first, and without those that lie within an SD of a higher one."""
-    left, kept = sorted(modes, key=lambda mode: -mode.height), []
-    while left:
+    left, kept = np.argsort(-heights, kind="stable"), []
+    while len(left):
         kept.append(top := left[0])
-        gaps = np.array([mode.point for mode in left]) - top.point
-        apart = np.vecdot(gaps @ np.linalg.inv(top.cov), gaps) > 1
-        left = [m for m, far in zip(left, apart, strict=True) if far and m.height > top.height - 50]
-    return kept
+        gaps = points[left] - points[top]
+        apart = np.vecdot(gaps @ np.linalg.inv(covs[top]), gaps) > 1
+        left = left[apart & (heights[left] > heights[top] - 50)]
+    lightest = min(masses[kept].max() - 16, masses[kept[0]])
+    return [(points[n], covs[n]) for n in kept if masses[n] >= lightest]

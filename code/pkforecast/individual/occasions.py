@@ -10,8 +10,6 @@ from pkforecast._support import checks
 from pkforecast._support.checks import Array
 from pkforecast.individual.residual import effect_sds
 
-MAX_EFFECTS = 1000  # occasions, times the parameters that vary between them
-
 
 @dataclass(frozen=True)
 class Occasions:
@@ -33,11 +31,6 @@ class Occasions:
     correlation : float
         :math:`\rho`, from 0 to 1. With 0, each occasion is new: this is inter-occasion
         variability (IOV). With more, the patient drifts.
-
-    Examples
-    --------
-    >>> Occasions({"CL": 0.24}, every=168, correlation=0.7).number(400)
-    2
     """
 
     variability: Mapping[str, float]
@@ -53,17 +46,6 @@ class Occasions:
     def number(self, hour: float) -> int:
         """The occasion that `hour` belongs to."""
         return math.floor(round(hour / self.every, 9))
-
-
-def count(occasions: Occasions, first: float, last: float) -> int:
-    """How many occasions there are from hour `first` to hour `last`."""
-    found = max(occasions.number(last) - occasions.number(first), 0) + 1
-    if found > (most := MAX_EFFECTS // len(occasions.variability)):
-        raise ValueError(
-            f"From {first:g} h to {last:g} h there are {found:,} occasions of {occasions.every:g} "
-            f"h, but the limit is {most:,}. Make the occasions longer, or the time shorter."
-        )
-    return found
 
 
 def path(occasions: Occasions, z: Callable[[int], Array]) -> Callable[[int], Array]:

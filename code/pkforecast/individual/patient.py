@@ -106,6 +106,3 @@ class Patient:
 
     def __repr__(self) -> str:
         return summary.summary_text(self)
-
-    def _repr_html_(self) -> str:
-        return summary.summary_html(self)

@@ -9,12 +9,19 @@ from pkforecast._support.checks import Array
 from pkforecast.individual import covariates
 from pkforecast.individual.dosing import concentrations
 from pkforecast.individual.likelihood import Likelihood
+from pkforecast.individual.patient import Patient
+from pkforecast.individual.residual import TRACE
 
 IMPLAUSIBLE = 6  # SDs; fewer than one patient in a million lies further out
 FAR = 10  # times the fitted concentration
 THIN = 100  # times less than a typical patient's; doses in micrograms make it 1,000
 BEFORE, AFTER = 3, 14 * 24  # hours from a dose, within which a level with no drug may be noise
+APART = 0.34  # on the log scale: two SDs of an infant's levels about the typical ones
 BRIEF = 8  # records to a half-life; one in days looks 24 times as brief as it was
+
+
+def near_a_dose(patient: Patient, hour: float) -> bool:
+    return any(-BEFORE < hour - dose.time < AFTER for dose in patient.doses if dose.amount)
 
 
 def check(likelihood: Likelihood, mode: Array) -> None:
@@ -30,17 +37,15 @@ def check(likelihood: Likelihood, mode: Array) -> None:
     residuals = np.array([errors[i].residual(values[n], fitted[n]) for n, i in enumerate(measured)])
 
     # Additive error can excuse a level that is dated in the wrong year as a few SDs of noise.
-    given = np.array([dose.time for dose in case.patient.doses if dose.amount])
     for n in np.flatnonzero((values > 1000 * fitted) & (residuals > 0.5)):
-        near = (times[n] > given - BEFORE) & (times[n] < given + AFTER)
-        if not near.any() or (not fitted[n] and residuals[n] > 4):
+        if not near_a_dose(case.patient, times[n]) or (not fitted[n] and residuals[n] > 4):
             raise ValueError(
                 f"{likelihood.describe(measured[n])}, which no dose can explain. Check its date "
                 "and time, and that no dose is missing. Or remove the level."
             )
 
     unexplained = (residuals > 3) & (values > FAR * fitted)
-    if values.max() > FAR * fitted.max() and given.size:  # on doses far too small, all is noise
+    if values.max() > FAR * fitted.max() and case.patient.doses:  # on tiny doses, all is noise
         ends = np.array([dose.time + dose.duration for dose in case.patient.doses])[:, None]
         hours = ends + np.append(0, np.geomspace(0.1, 72, 12))
         unexplained |= values > FAR * concentrations(case.events(hours, True), bodies)[:, 0].max()
@@ -77,10 +82,11 @@ def ask_for_units(likelihood: Likelihood) -> None:
     weight = covariates.at(case.histories, case.start).get("WGT", 1)
     most = max(case.covers.get("amount in 24 h", [0]))
     if "AMT" in patient.unitless and case.covers.get("dose unit") == ["mg"] and most:
-        found, typical = patient.values.sum(), concentrations(likelihood.events, bodies).sum()
+        found, typical = abs(patient.values).sum(), concentrations(likelihood.events, bodies).sum()
         # Doses per kg would make every level `weight` times the typical one.
-        halfway = (found - np.sqrt(weight) * typical) * (weight - 1) >= 0
-        if halfway and abs(weight - 1) > 0.15 and weight * patient.amounts.max() <= most:
+        if_mg, if_per_kg = abs(np.log((found + TRACE) / (typical * np.array([1, weight]) + TRACE)))
+        told_apart = abs(np.log(weight)) > APART and if_per_kg > max(if_mg, APART)
+        if weight != 1 and weight * patient.amounts.max() <= most and not told_apart:
             doubts.append("the levels do not rule out that the doses are in mg/kg")
     if doubts:
         warnings.warn(

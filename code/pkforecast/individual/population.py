@@ -1,6 +1,6 @@
 """A population model: the prior for a new patient, and the noise in a measured level."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -160,8 +160,8 @@ class PopulationModel:
         """The true AUC in mg·h/L from hour `start` to hour `end`, for known random effects."""
         case, hours = self.case(patient), periods(start, end)
         bodies, shape = _known(case, eta, hours)
-        found = dict(case.areas(hours, bodies))
-        return np.reshape([found[row] for row in sorted(found)], hours.shape[:-1] + shape)[()]
+        found = [area for _, area in sorted(case.areas(hours, bodies))]
+        return np.reshape(found, hours.shape[:-1] + shape)[()]
 
     def fit(self, patient: Patient) -> Fit:
         """Update this prior with the patient's levels. With no levels, the result is the prior."""
@@ -197,8 +197,8 @@ class PopulationModel:
 
 def each_patient(
     patients: Iterable[Patient] | Mapping[str, Patient], label: str
-) -> Iterator[Patient]:
-    from pkforecast._support.progress import progress  # late: it imports IPython
+) -> Iterable[Patient]:
+    from pkforecast._support.front_end import progress  # late: it imports IPython
 
     listed: Any = patients.values() if isinstance(patients, Mapping) else patients
     listed = list(listed) if isinstance(listed, Iterable) else None
@@ -209,7 +209,7 @@ def each_patient(
 
 def _known(case: Case, eta: ArrayLike | None, hours: Array) -> tuple[Bodies, tuple[int, ...]]:
     """Bodies with these random effects, and the shape of their batch."""
-    d, needed = len(case.effects), case.dimensions(hours.max(initial=-np.inf))
+    d, needed = len(case.effects), case.rows(case.occasion(hours.max(initial=-np.inf))).stop
     eta = np.zeros(d) if eta is None else checks.finite("eta", eta)
     length = eta.shape[-1] if eta.ndim else 0
     if length != d and (length < needed or not case.occasions):

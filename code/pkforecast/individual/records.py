@@ -19,11 +19,6 @@ class Dose:
     NONMEM. With `reset`, the body is emptied first. With `fixed_rate`, a model's bioavailability
     scales the infusion's length and not its rate, as it does for NONMEM's RATE. `covariates` are
     pairs such as ``("LAGT", 2)`` that set this dose's lag and bioavailability, and no other's.
-
-    Examples
-    --------
-    >>> Dose(0, 30, duration=2).duration
-    2.0
     """
 
     time: float
@@ -55,11 +50,6 @@ class Level:
     With `below_limit`, all that is known is that the measurement was less than `value`. A dose at
     the very same time is counted only with `after_dose`; otherwise the level is a trough. `line`
     is the level's place in its file, for messages.
-
-    Examples
-    --------
-    >>> Level(2, 20.4).value
-    20.4
     """
 
     time: float

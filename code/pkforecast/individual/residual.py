@@ -42,8 +42,6 @@ class ResidualError:
     :math:`Y \sim N(f, a^2 + b^2 f^2)`. With `lognormal` :math:`s`, which stands alone,
     :math:`\log Y \sim N(\log f, s^2)`.
 
-    Examples
-    --------
     >>> ResidualError(additive=0.3, proportional=0.1).sd(np.array([0.0, 4.0]))
     array([0.3, 0.5])
     """

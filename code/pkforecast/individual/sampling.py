@@ -31,6 +31,7 @@ ACCURACY = {1: 0.002, 2: 0.002, 3: 0.005, 4: 0.005, 5: 0.01, 6: 0.01}
 FIRST_SIZE = {1: 2**12, 2: 2**14, 3: 2**13, 4: 2**14, 5: 2**13, 6: 2**13}
 MAX_SIZE, MAX_BELLS, MAX_NUMBERS, MAX_INFORMED = 2**18, 32, 2**24, 100
 FEW = 6  # dimensions; in more, bells are nearly normal, and are moved but never split
+MANY = 24  # in more, a wider bell never comes near the posterior, so none is used
 ENOUGH = 10_000  # effective draws, for the directions that are left to the prior
 
 
@@ -58,7 +59,7 @@ class Bell(NamedTuple):
         d, nu = len(self.centre), degrees(len(self.centre))
         u = np.linalg.inv(self.root) @ (points - self.centre[:, None])
         top = np.exp(lgamma((nu + d) / 2) - lgamma(nu / 2) - d / 2 * np.log(nu * np.pi))
-        shape = (1 + np.einsum("dk,dk->k", u, u) / nu) ** (-(nu + d) / 2)
+        shape = np.exp(-(nu + d) / 2 * np.log(1 + np.einsum("dk,dk->k", u, u) / nu))
         return top / self.root.diagonal().prod() * shape + 1e-300
 
 
@@ -84,11 +85,12 @@ class Sampler:
     basis: Array | None
     cores: list[Bell]
     size: int
+    accuracy: float = 0.01
 
     def bells(self) -> list[Bell]:
         d = len(self.cores[0].centre)
         wide = [Bell(core.centre, 3 * core.root, core.share / 4) for core in self.cores]
-        return [*self.cores, *wide, Bell(np.zeros(d), np.eye(d), 1 / 16)]
+        return self.cores + [*wide, Bell(np.zeros(d), np.eye(d), 1 / 16)] * (d <= MANY)
 
     @lru_cache(maxsize=8)  # noqa: B019  # redrawn when wanted, so that many fits take no memory
     def draws(self) -> Draws:
@@ -131,12 +133,10 @@ class Sampler:
 
     def trusts(self, draws: Draws, margin: float = 1, enough: float = ENOUGH) -> bool:
         """Whether these draws give probabilities as accurately as is promised."""
-        if self.basis is None:
-            return disagreement(draws) <= ACCURACY[len(draws.points)] * margin
         # In many dimensions the two sets differ as random ones do: by twice their joint error.
-        size, many = draws.effective_size(), len(draws.points) > 4 * FEW
-        allowed = 0.02 if many and size > 25_000 else 0.01
-        return size >= enough and disagreement(draws) <= allowed * margin
+        size = draws.effective_size()
+        allowed = self.accuracy * (2 if len(draws.points) > MANY and size > 25_000 else 1)
+        return (self.basis is None or size >= enough) and disagreement(draws) <= allowed * margin
 
 
 def climb(
@@ -146,27 +146,31 @@ def climb(
     d = len(likelihood.case.effects)
     survey = 2 * student_points(d, 256, 0)
     best = survey[:, np.argsort(-likelihood(survey) - modes.log_prior(survey))[: 2 * d]]
+    # Two rates that can swap roles ("flip-flop") give a second mode, so those need more starts.
+    swaps = likelihood.case.structure in ("oral", "two-phase")
     if likelihood.case.occasions:
-        return modes.find_informed_modes(likelihood, best[:, :2], everywhere)
-    found = modes.find_modes(likelihood, np.hstack([best, survey[:, : 4 * d]]))
-    return found[0].point, None, found
+        starts = np.hstack([best, survey[:, : 12 * (d - 2)]]) if swaps and d > 1 else best[:, :2]
+        return modes.find_informed_modes(likelihood, starts, everywhere)
+    found = modes.find_modes(likelihood, np.hstack([best, survey[:, : (12 if swaps else 4) * d]]))
+    return found[0][0], None, found
 
 
-def sample(likelihood: Likelihood, everywhere: bool = False) -> tuple[Array, Sampler]:
-    """The posterior's highest mode, and a sampler that has passed its check."""
+def sample(likelihood: Likelihood, coarse: bool, everywhere: bool = False) -> tuple[Array, Sampler]:
+    """The highest mode, and a sampler that has passed its check. If `coarse`, 0.005 will do."""
     top, basis, found = climb(likelihood, everywhere)
-    case, d = likelihood.case, len(found[0].point)
+    case, d = likelihood.case, len(found[0][0])
     measured = len({case.occasion(level.time) for level in likelihood.levels})
     if (informed := max(d, len(case.effects) + measured * len(case.varying))) > MAX_INFORMED:
-        raise modes.AccuracyError(
-            f"levels in {measured} occasions bear on {informed} random effects, but the limit is "
-            f"{MAX_INFORMED}. Make the occasions longer, or fit only the later levels."
+        raise ValueError(
+            f"Patient {case.patient.id}: levels in {measured} occasions bear on {informed} random "
+            f"effects, but the limit is {MAX_INFORMED}. Use longer occasions, or fewer levels."
         )
-    size = FIRST_SIZE[d] if basis is None else 2**13
-    cores = [Bell(mode.point, np.linalg.cholesky(mode.cov), 1 / len(found)) for mode in found]
+    grade = FEW if case.occasions else max(d, 3) if coarse else d
+    accuracy, size = ACCURACY[grade], FIRST_SIZE[grade]
+    cores = [Bell(point, np.linalg.cholesky(cov), 1 / len(found)) for point, cov in found]
     draws, split = Sampler(likelihood, basis, cores, 256 * d).draws(), False
     if d < len(top) <= MAX_INFORMED and draws.effective_size() < len(draws.weights) / 20:
-        return sample(likelihood, everywhere=True)  # it curves into directions left to the prior
+        return sample(likelihood, coarse, True)  # it curves into directions left to the prior
     for _ in range(12):  # in many dimensions the bulk can lie far from the mode: move towards it
         if d <= FEW or draws.effective_size() > len(draws.weights) / 8:
             break
@@ -175,7 +179,7 @@ def sample(likelihood: Likelihood, everywhere: bool = False) -> tuple[Array, Sam
         draws = Sampler(likelihood, basis, cores, 256 * d).draws()
     while size <= min(MAX_SIZE, MAX_NUMBERS / len(top)):
         cores = matched(cores, draws, split)
-        sampler = Sampler(likelihood, basis, cores, size)
+        sampler = Sampler(likelihood, basis, cores, size, accuracy)
         draws = sampler.draws()
         # A forecast can look along a curved ridge in ways that the check does not: leave a margin.
         if sampler.trusts(draws, margin=1 if len(cores) <= len(found) else 0.75):
@@ -183,7 +187,7 @@ def sample(likelihood: Likelihood, everywhere: bool = False) -> tuple[Array, Sam
         # If most draws are wasted, the posterior is no bell: cover it with more, smaller ones.
         split = draws.effective_size() < 0.8 * size and 2 * len(cores) <= MAX_BELLS and d <= FEW
         size *= 1 if split else 2
-    raise modes.AccuracyError(modes.TOO_HARD)
+    raise ValueError(modes.TOO_HARD.format(case.patient.id))
 
 
 def matched(cores: list[Bell], draws: Draws, split: bool) -> list[Bell]:
@@ -211,11 +215,11 @@ def disagreement(draws: Draws) -> float:
     centre, cov = moments(draws.points, draws.weights)
     directions = student_points(len(centre), 8, 1).T
     directions = directions / np.sqrt(np.vecdot(directions, directions))[:, None]
-    gaps = []
+    gaps, halves = [], draws.weights.reshape(2, -1)
     for direction in 10 * directions @ np.linalg.inv(np.linalg.cholesky(cov)):
-        bins = np.clip(direction @ draws.points + (32 - direction @ centre), 0, 64).astype(np.intp)
-        halves = zip(np.split(bins, 2), np.split(draws.weights, 2), strict=True)
-        one, other = (np.bincount(places, weights, 65).cumsum() for places, weights in halves)
+        places = direction @ draws.points + (32 - direction @ centre)
+        bins = places.clip(0, 64, out=places).astype(np.intp).reshape(2, -1)
+        one, other = (np.bincount(bins[n], halves[n], 65).cumsum() for n in (0, 1))
         gaps += [abs(one / one[-1] - other / other[-1]).max(), abs(one[-1] - other[-1])]
     return float(np.max(gaps))
 
@@ -241,4 +245,5 @@ def normal_points(d: int, count: int, scramble: int) -> Array:
 
 def moments(points: Array, weights: Array) -> tuple[Array, Array]:
     deviations = points - (centre := points @ weights)[:, None]
-    return centre, deviations * weights @ deviations.T
+    deviations *= np.sqrt(weights)
+    return centre, deviations @ deviations.T

@@ -43,10 +43,6 @@ class Phases(ABC):
     def take_over(self, before: Self) -> None:
         """Set the amounts, so as to keep the drug that was there when the parameters changed."""
 
-    def twins(self) -> list[Parameters]:
-        """Other parameters that give the very same curve, and so another mode of a posterior."""
-        return []
-
     def empty(self) -> None:
         self.amounts = np.zeros_like(self.rates)
         self.gut: Array | float = 0.0
@@ -85,10 +81,6 @@ class Exponentials(Phases):
     def take_over(self, before: Self) -> None:
         self.amounts = before.amounts
 
-    def twins(self) -> list[Parameters]:
-        swap = {"A": "B", "B": "A", "alpha": "beta", "beta": "alpha"}
-        return [{name: self.p[other] for name, other in swap.items()}] if "B" in self.p else []
-
 
 class OneCompartment(Exponentials):
     """Any two of CL, V and ke = CL / V."""
@@ -97,11 +89,6 @@ class OneCompartment(Exponentials):
         ke = p["ke"] if "ke" in p else p["CL"] / p["V"]
         return [ke], [1 / p["V"] if "V" in p else ke / p["CL"]]
 
-    def with_rates(self, rates: Array) -> Parameters:
-        """The parameters that have these rates, and the same clearance."""
-        clearance = self.rates[0] / self.heights[0]
-        return {"CL": clearance, "ke": rates[0], "V": clearance / rates[0]}
-
 
 class TwoCompartments(Phases):
     """A central volume V1, cleared at CL, that trades drug at Q with a peripheral volume V2."""
@@ -109,7 +96,6 @@ class TwoCompartments(Phases):
     def phases(self, p: Parameters) -> tuple[list[Array], list[Array]]:
         k10 = p["k10"] if "k10" in p else p["CL"] / p["V1"]
         k12, k21 = (p["k12"], p["k21"]) if "k12" in p else (p["Q"] / p["V1"], p["Q"] / p["V2"])
-        self.clearance, self.k21 = k10 * p["V1"], k21
         gap = np.sqrt((k10 + k12 - k21) ** 2 + 4 * k12 * k21)
         fast = (k10 + k12 + k21 + gap) / 2
         self.fast_share, self.exchange = (fast - k21) / gap, k12 / gap
@@ -123,22 +109,9 @@ class TwoCompartments(Phases):
         lead = (slow - fast) * before.exchange / self.exchange  # the peripheral amount, rescaled
         self.amounts = central + lead * np.array([self.fast_share - 1, self.fast_share])
 
-    def with_rates(self, rates: Array) -> Parameters:
-        k10, k21 = rates.prod(axis=0) / self.k21, self.k21
-        k12, central = rates.sum(axis=0) - k10 - k21, self.clearance / k10
-        return {
-            "V1": central,
-            "k10": k10,
-            "k12": k12,
-            "Q": k12 * central,
-            "V2": k12 * central / k21,
-        }
-
 
 class Oral(Phases):
     """Doses go to the gut, which passes them to the blood at the rate ka."""
-
-    with_rates: Callable[[Array], Parameters]
 
     def __init__(self, p: Parameters) -> None:
         super().__init__(p)
@@ -147,14 +120,6 @@ class Oral(Phases):
         slow, top = np.minimum(ka, self.rates), -ka / gap
         self._absorbed = self._remembered(lambda t: np.exp(-slow * t) * np.expm1(-gap * t) * top)
         self._unabsorbed = self._remembered(lambda t: np.exp(-ka * t))
-
-    def twins(self) -> list[Parameters]:
-        # "Flip-flop": the curve cannot tell absorption from a phase of elimination.
-        swaps = np.eye(len(self.rates), dtype=bool)[:, :, None]
-        return [
-            {**self.with_rates(np.where(swap, self.p["ka"], self.rates)), "ka": rate}
-            for swap, rate in zip(swaps, self.rates, strict=True)
-        ]
 
     def give(self, amount: Array | float) -> None:
         self.gut += amount

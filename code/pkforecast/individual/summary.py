@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from html import escape
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -10,27 +9,32 @@ from pkforecast.individual.records import Dose, Level
 
 Patient: TypeAlias = Any  # the class itself imports this module
 MAX_LINES = 12  # in each section
-SHORTEST_RUN = 3
 
 
 def summary_text(patient: Patient) -> str:
     """Say what is known about a patient, and what was skipped in reading the file."""
-    lines = [f"Patient {patient.id}"]
-    for heading, items in _sections(patient):
-        lines += [heading, *(f"  {item}" for item in items)]
+    lines, fixed, changing = [f"Patient {patient.id}"], [], []
+    for name, value in patient.covariates.items():
+        if isinstance(value, dict):
+            steps = [f"{_shown(new)} from {hour:g} h" for hour, new in value.items()]
+            changing.append(f"{name} {_few(steps)}")
+        else:
+            fixed.append(f"{name} {_shown(value)}")
+    if patient.covariates:
+        lines += _section(f"Covariates: {', '.join(fixed)}".rstrip(), changing)
+    if names := ", ".join(patient.unclear):
+        lines.append(f"A fit will ask about these, unless its model uses them: {names}")
+    if patient.start:
+        lines.append(f"Hour 0: {patient.start:%d %B %Y, %H:%M %Z}".strip())
+    dose_times = {dose.time for dose in patient.doses}
+    doses = [_dose_line(what, [*run]) for what, run in groupby(patient.doses, _describe)]
+    levels = [_level_line(level, level.time in dose_times) for level in patient.levels]
+    unit = f", in {patient.dose_unit}" if patient.dose_unit else ""
+    lines += _section(_count(_doses(patient), "dose") + unit, doses)
+    lines += _section(_count(len(patient.levels), "level"), levels)
+    if patient.skipped:
+        lines += ["Notes from reading the file", *(f"  {note}" for note in patient.skipped)]
     return "\n".join(lines)
-
-
-def summary_html(patient: Patient) -> str:
-    """The same as `summary_text`, as lists that wrap on a narrow screen."""
-    parts = [f"<strong>Patient {escape(patient.id)}</strong>"]
-    for heading, items in _sections(patient):
-        parts.append(f'<div style="margin-top:0.3em">{escape(heading)}</div>')
-        if listed := "".join(f"<li>{escape(item)}</li>" for item in items):
-            parts.append(f'<ul style="margin:0">{listed}</ul>')
-    # The classes stop MathJax from reading a user's dollar signs as mathematics.
-    classes = "pk-patient tex2jax_ignore mathjax_ignore"
-    return f'<div class="{classes}" style="overflow-wrap:anywhere">{"".join(parts)}</div>'
 
 
 def cohort_text(patients: Mapping[str, Patient]) -> str:
@@ -52,37 +56,17 @@ def row_list(numbers: Sequence[int], word: str) -> str:
     return f"{_count(len(numbers), 'row')} ({word}{'s' * (len(numbers) > 1)} {listed})"
 
 
-def _sections(patient: Patient) -> list[tuple[str, list[str]]]:
-    sections, fixed, changing = [], [], []
-    for name, value in patient.covariates.items():
-        if isinstance(value, dict):
-            steps = [f"{_shown(new)} from {hour:g} h" for hour, new in value.items()]
-            changing.append(f"{name} {_few(steps)}")
-        else:
-            fixed.append(f"{name} {_shown(value)}")
-    if patient.covariates:
-        sections.append((f"Covariates: {', '.join(fixed)}".rstrip(), _shortened(changing)))
-    if patient.unclear:
-        names = ", ".join(patient.unclear)
-        sections.append((f"A fit will ask about these, unless its model uses them: {names}", []))
-    if patient.start:
-        sections.append((f"Hour 0: {patient.start:%d %B %Y, %H:%M %Z}".strip(), []))
-    dose_times = {dose.time for dose in patient.doses}
-    doses = [_dose_line(what, [*run]) for what, run in groupby(patient.doses, _describe)]
-    levels = [_level_line(level, level.time in dose_times) for level in patient.levels]
-    unit = f", in {patient.dose_unit}" if patient.dose_unit else ""
-    sections.append((_count(_doses(patient), "dose") + unit, _shortened(doses)))
-    sections.append((_count(len(patient.levels), "level"), _shortened(levels)))
-    if patient.skipped:
-        sections.append(("Notes from reading the file", list(patient.skipped)))
-    return sections
+def _section(heading: str, items: list[str]) -> list[str]:
+    if len(items) > MAX_LINES:
+        items = [*items[: MAX_LINES - 2], f"… {len(items) - MAX_LINES + 1} more lines …", items[-1]]
+    return [heading, *(f"  {item}" for item in items)]
 
 
 def _dose_line(what: str, run: list[Dose]) -> str:
     times = [dose.time for dose in run]
     gap = (times[-1] - times[0]) / max(len(times) - 1, 1)
     regular = all(math.isclose(t, times[0] + i * gap, abs_tol=1e-6) for i, t in enumerate(times))
-    if regular and len(times) >= SHORTEST_RUN:
+    if regular and len(times) > 2:
         return f"{what} every {gap:g} h from {times[0]:g} to {times[-1]:g} h ({len(run)} doses)"
     return f"{what} at {_few([f'{time:g}' for time in times], 15)} h"
 
@@ -109,12 +93,6 @@ def _shown(value: object) -> str:
 
 def _doses(patient: Patient) -> int:
     return sum(1 for dose in patient.doses if dose.amount or not dose.reset)
-
-
-def _shortened(lines: list[str]) -> list[str]:
-    if len(lines) <= MAX_LINES:
-        return lines
-    return [*lines[: MAX_LINES - 2], f"… {len(lines) - MAX_LINES + 1} more lines …", lines[-1]]
 
 
 def _few(items: list[str], most: int = 6) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, NoReturn
 
 from pkforecast.individual.patient import Patient
@@ -14,6 +15,7 @@ from pkforecast.reading.table import read_table
 from pkforecast.reading.timeline import Timeline
 from pkforecast.reading.times import read_times
 
+DATA = Path(__file__).parents[1] / "data"
 MAX_DOSES_EACH = 10_000
 MAX_DOSES = 500_000
 
@@ -82,7 +84,9 @@ def read_patients(
     unclear = unclear_columns(columns, [*timelines.values()])
 
     in_hours = times.on_clock or columns.text["TIME"][0].endswith("h")
-    units = columns.dose_unit, tuple(n for n in columns.unitless if n != "TIME" or not in_hours)
+    unitless = [name for name in columns.unitless if name != "TIME" or not in_hours]
+    ours = isinstance(path, str | Path) and Path(path).parent == DATA  # their units are known
+    units = columns.dose_unit, () if ours else tuple(unitless)
     patients = Patients()
     for who, timeline in timelines.items():
         histories = {name: timeline.history(name, cells) for name, cells in values.items()}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pkforecast.reading.cells import as_text
-from pkforecast.reading.workbook import Row, Sheets, sheets
+from pkforecast.reading.workbook import Row, sheets
 
 MAX_BYTES = 20_000_000
 MAX_ROWS = 200_000
@@ -149,20 +149,20 @@ def _holds_a_row(cells: list[str], separator: str) -> bool:
     return separator != " " and any(line.count(separator) >= len(cells) - 1 for line in later_lines)
 
 
-def _find_header(rows: Iterator[Row], is_header: RowTest) -> Row | None:
+def _find_header(rows: Iterable[Row], is_header: RowTest) -> Row | None:
     filled = (row for row in rows if any(row[1]))
     return next((row for row in islice(filled, HEADER_WITHIN) if is_header(row[1])), None)
 
 
-def _choose(sheets: Sheets, sheet: str | None, is_header: RowTest, name: str) -> Iterator[Row]:
+def _choose(sheets: dict, sheet: str | None, is_header: RowTest, name: str) -> Iterator[Row]:
     """The rows of the named sheet, or else of the only one that has the header."""
     if sheet and sheet not in sheets:
         raise ValueError(f"{name} has no sheet {sheet!r}. Choose from {list(sheets)}.")
-    found = [sheet] if sheet else [s for s in sheets if _find_header(sheets[s](), is_header)]
+    found = [sheet] if sheet else [s for s in sheets if _find_header(sheets[s], is_header)]
     if len(found) > 1:
         fix = f"Put all the rows on one sheet; or, if one is complete, pass sheet={found[0]!r}."
         raise ValueError(f"{name} has a table on each of the sheets {found}. {fix}")
-    return sheets[found[0]]() if found else iter(())
+    return iter(sheets[found[0]] if found else ())
 
 
 def _filled(table: Table, below: Iterator[Row], is_comment: RowTest) -> Table:

@@ -4,14 +4,12 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Iterator
+from typing import Any
 
 from pkforecast.reading.cells import as_text
 
 Row = tuple[int, list[str]]  # a line number, as an editor or Excel shows it, and the cells
-Sheets = dict[str, Callable[[], Iterator[Row]]]  # by title, a function that yields the rows
 MAX_UNPACKED_BYTES = 100_000_000
 # Stands for a formula whose result is not in the file. It must not pass for an empty cell.
 UNCALCULATED = "#UNCALCULATED!"
@@ -19,41 +17,33 @@ UNCALCULATED = "#UNCALCULATED!"
 NO_RESULT = re.compile(rb'<(\w+:)?c (?![^>]*t="str")[^>]*>\s*<(\w+:)?f((?!v>[^<]).)*?</(\w+:)?c>')
 
 
-def sheets(data: bytes, name: str, max_rows: int) -> Sheets:
+def sheets(data: bytes, name: str, max_rows: int) -> dict[str, list[Row]]:
+    """The rows of each sheet, by its title."""
     import openpyxl  # slow to import, and most files are text
 
-    with _opening(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        too_large = sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES
-        names = [] if too_large else [n for n in archive.namelist() if "worksheets/" in n]
-        parts = [archive.read(part) for part in names]
-        # Libraries that write formulas store 0 or nothing, and ask Excel to calculate on opening.
-        stale = parts and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
-    if too_large or any(part.count(b"</row>") > max_rows + 1 for part in parts):
-        limit = f"{max_rows:,} rows a sheet or {MAX_UNPACKED_BYTES / 1e6:g} MB unpacked"
-        raise ValueError(f"{name} is over the limit of {limit}. Copy part of it to a new workbook.")
-    with _opening(name):
-        # openpyxl gives formulas or their results, never both.
-        results = not (stale or any(map(NO_RESULT.search, parts)))
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
-
-    def rows(title: str) -> Iterator[Row]:
-        book[title].reset_dimensions()  # some programs record the wrong size
-        next_row = _opening(name)(partial(next, book[title].iter_rows(), None))
-        for line, row in enumerate(iter(next_row, None), 1):
-            values = [UNCALCULATED if cell.data_type == "f" else cell.value for cell in row]
-            while values and values[-1] is None:
-                values.pop()
-            yield line, [as_text(value) for value in values]
-
-    return {sheet.title: partial(rows, sheet.title) for sheet in book.worksheets}
-
-
-@contextmanager
-def _opening(name: str) -> Iterator[None]:
     try:
         # openpyxl warns about styles and drop-down lists, which it would lose on saving.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            yield
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
+            too_large = sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES
+            names = [] if too_large else [n for n in archive.namelist() if "worksheets/" in n]
+            parts = [archive.read(part) for part in names]
+            if not too_large and all(part.count(b"</row>") <= max_rows + 1 for part in parts):
+                # Libraries that write formulas store 0 or nothing, and ask Excel to calculate.
+                stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+                results = not (stale or any(map(NO_RESULT.search, parts)))  # or formulas, not both
+                book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
+                return {sheet.title: list(_rows(sheet)) for sheet in book.worksheets}
     except Exception as error:  # zipfile, the XML parser and openpyxl share no narrower class
         fix = "Open it in a spreadsheet program and save it as .xlsx or CSV."
         raise ValueError(f"{name} cannot be read as an .xlsx workbook ({error}). {fix}") from error
+    limit = f"{max_rows:,} rows a sheet or {MAX_UNPACKED_BYTES / 1e6:g} MB unpacked"
+    raise ValueError(f"{name} is over the limit of {limit}. Copy part of it to a new workbook.")
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # some programs record the wrong size
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        values = [UNCALCULATED if cell.data_type == "f" else cell.value for cell in row]
+        while values and values[-1] is None:
+            values.pop()
+        yield line, [as_text(value) for value in values]
