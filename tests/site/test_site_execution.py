@@ -2,7 +2,7 @@
 
 import nbformat
 import pytest
-from nbclient.exceptions import CellExecutionError
+from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from pkcourse.site import sources
@@ -45,6 +45,14 @@ def test_only_a_change_that_could_alter_outputs_reruns_a_notebook(book):
         assert not runner(book).is_cached(path), changed
         changed.write_bytes(before)
         assert runner(book).is_cached(path)
+
+
+def test_notebooks_share_no_state_and_a_kernel_that_dies_is_reported(book):
+    code = "import matplotlib; print(hasattr(matplotlib, 'mark')); matplotlib.mark = 1"
+    for name in "one.ipynb", "two.ipynb":
+        assert runner(book).executed(write(book, name, code)).cells[1].outputs[0].text == "False\n"
+    with pytest.raises(DeadKernelError):
+        runner(book).executed(write(book, "three.ipynb", "import os; os._exit(1)"))
 
 
 def test_a_notebook_cannot_read_an_unlisted_file_and_its_failure_is_not_cached(book):

@@ -16,15 +16,10 @@ from nbformat import NotebookNode
 from pkcourse.lesson.claims import CHECK_CLAIMS
 from pkcourse.notebooks.cells import code_cells
 from pkcourse.site import sources
+from pkcourse.site.kernels import ONE_CORE, kernel_manager
 
 CELL_TIMEOUT_SECONDS = 600
-KERNEL_SETTINGS = {
-    "PKFORECAST_SITE": "1",
-    CHECK_CLAIMS: "1",
-    # Notebooks already run side by side, so each keeps to one core.
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-}
+KERNEL_SETTINGS = {"PKFORECAST_SITE": "1", CHECK_CLAIMS: "1", **ONE_CORE}
 
 
 class Runner:
@@ -75,13 +70,15 @@ class Runner:
             folder.mkdir(parents=True, exist_ok=True)
             client = NotebookClient(
                 notebook,
-                kernel_name="python3",
+                kernel_manager(),
                 timeout=CELL_TIMEOUT_SECONDS,
                 record_timing=False,
                 store_widget_state=False,
+                shutdown_kernel="immediate",  # a tidy exit takes half a second, and saves nothing
             )
+            settings = os.environ | KERNEL_SETTINGS
             client.execute(
-                cwd=str(folder), env=os.environ | KERNEL_SETTINGS, transport_encryption="auto"
+                cwd=str(folder), env=settings, transport_encryption="auto", cleanup_kc=True
             )
 
 

@@ -39,6 +39,8 @@ class FreshNotebooks:
         paths = {name: Path(env.doc2path(name)) for name in names}
         notebooks = [name for name in names if paths[name].suffix == ".ipynb"]
         stale = {name for name in notebooks if not runner.is_cached(paths[name])}
+        # The late labs take longest. Starting from the back leaves none to run alone at the end.
+        names.sort(reverse=True)
         names.sort(key=lambda name: name in stale)
         for name in sorted(notebooks, key=names.index):
             if name in stale:
