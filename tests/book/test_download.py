@@ -25,6 +25,7 @@ def built(site, name):
     return BeautifulSoup((site / "chapters" / name).read_text(encoding="utf-8"), "html.parser")
 
 
+@pytest.mark.slow
 def test_a_student_works_closes_and_comes_back(page, tmp_path):
     write_sample(tmp_path)
     with jupyterlab(tmp_path) as open_notebook:

@@ -9,6 +9,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from lessons import each
 from pkcourse.lesson import Mistake, Step, Turn
 from pkcourse.notebooks.sweep import sweep
 from pkcourse.turns import welcome
@@ -32,11 +33,7 @@ def lean_process():
         yield pool
 
 
-@pytest.mark.parametrize(
-    "path",
-    [pytest.param(it, marks=[pytest.mark.slow] * it.stem.startswith(SLOW)) for it in LESSONS],
-    ids=lambda path: path.stem,
-)
+@pytest.mark.parametrize("path", each(LESSONS))
 def test_inputs_move_the_results_and_solutions_pass(lean_process, path):
     joint_runs = 1 if path.stem.startswith(SLOW) else 2
     trials, problems = lean_process.submit(sweep, path, seed=1, joint_runs=joint_runs).result()

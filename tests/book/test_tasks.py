@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from book.examining import examined
 from exercises.pages import assert_page_agrees, trials, write_page
+from lessons import each
 from pkcourse.lesson import Given, Mistake, Step, Turn
 from pkcourse.lesson.audit import problems
 from pkcourse.lesson.task import Task
@@ -28,7 +29,7 @@ def lean_process():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a rehearsal forks")
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", each(LESSONS))
 def test_every_task_is_sound_and_the_page_judges_as_python_does(lean_process, page, tmp_path, path):
     tasks = lean_process.submit(for_each_task, path, examined).result()
     assert {name: found for name, (found, _, _) in tasks.items() if found} == {}

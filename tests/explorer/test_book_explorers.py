@@ -7,6 +7,7 @@ import pytest
 from explorer import pages
 from explorer.notebooks import CHAPTERS, run_notebook, with_explorers
 from explorer.pages import move
+from lessons import each
 from pkforecast import plot
 from pkforecast.explorer.off_scale import NOTE
 from pkforecast.explorer.stage import Stage
@@ -49,7 +50,7 @@ def test_each_teaching_page_has_its_explorers(site, prefix, least):
     assert min(counts.values()) >= least, counts
 
 
-@pytest.mark.parametrize("notebook", with_explorers(), ids=lambda path: path.stem)
+@pytest.mark.parametrize("notebook", each(with_explorers()))
 def test_the_page_says_what_python_computes(site, page, notebook):
     found = []
     run_notebook(notebook, lambda e: found.append((e, readouts(e))))

@@ -43,6 +43,7 @@ def webkit():
             screen.terminate()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:setting remote_server_addr")  # Selenium's own WebKit code
 @pytest.mark.parametrize("start", [firefox, webkit])
 def test_maths_a_slider_an_exercise_and_search_work(start, served):

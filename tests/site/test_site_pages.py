@@ -70,47 +70,15 @@ PART_OF = {
     for page in PAGES
     if page.startswith(f"chapters/{'ch' * part.isdigit()}{part}")
 }
-# The rules whose outcome depends on the width or the theme. The desktop's visit tries them all.
-PHONE_RULES = ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "button-name"]
-
-# axe's time goes with the number of nodes. Formulas take the colour of the text around them, one
-# token of code stands for its kind, and so does one paragraph, cell, row or exercise of each build.
-THIN_OUT = """() => {
-    const article = document.querySelector("article"), place = new Text();
-    const all = (selector, within = article) => [...within.querySelectorAll(selector)];
-    const widths = new Map(all(".katex-html").map(formula => [formula, formula.scrollWidth]));
-    const scrolling = new Set(all("div, pre").filter(box => box.scrollWidth > box.clientWidth));
-    article.replaceWith(place); // Out of the page, changes cost no restyling.
-    for (const [formula, width] of widths)
-        formula.style.cssText = `display: inline-block; width: ${width}px`;
-    for (const drawing of all(".katex-html, math, svg[role=img]")) drawing.replaceChildren();
-    const tokens = new Map(all("pre span").map(token => [token.className, token]));
-    for (const token of all("pre span"))
-        if (tokens.get(token.className) !== token) token.replaceWith(token.textContent);
-    const kinds = new Map(), seen = new Set();
-    for (const node of all("*")) {
-        const around = node.parentElement.matches("section") ? "" : kinds.get(node.parentElement);
-        const own = [node.tagName, node.className, node.getAttributeNames(), !node.firstChild];
-        kinds.set(node, [around, own, scrolling.has(node)].join());
-    }
-    for (const block of all("section > :not(section, h1, h2), tbody tr, .pk-exercise").reverse()) {
-        const before = seen.size;
-        for (const node of [block, ...all("*", block)]) seen.add(kinds.get(node));
-        if (seen.size === before) block.remove();
-    }
-    place.replaceWith(article);
-}"""
 
 
 def test_every_part_of_the_bank_has_its_page():
     assert sorted(PART_OF.values()) == sorted(PARTS)
 
 
-def serious_violations(page, rules=None, thin=True):
-    if thin:
-        page.evaluate(THIN_OUT)
+def serious_violations(page):
     options = {"resultTypes": ["violations"], "preload": False}  # Preloading makes requests.
-    results = Axe().run(page, options=options | ({"runOnly": rules} if rules else {}))
+    results = Axe().run(page, options=options)
     return [
         (violation["id"], [node["html"][:150] for node in violation["nodes"][:3]])
         for violation in results.response["violations"]
@@ -132,7 +100,6 @@ def test_on_a_desktop_from_a_sub_path_in_the_light_theme(browser, site, served, 
             cards = page.locator(".pk-exercise")
             assert cards.count() == len(for_part(PART_OF[name]))
             assert cards.evaluate_all(UNRENDERED) == []
-        assert serious_violations(page) == []
 
 
 @pytest.mark.parametrize("name", [*PAGES, "search.html"])
@@ -147,7 +114,6 @@ def test_on_a_phone_from_disk_in_the_dark_theme(browser, on_disk, name):
         links = page.eval_on_selector_all("a[href], img", "all => all.map(it => it.href ?? it.src)")
         files = {url2pathname(urlsplit(link).path) for link in links if link.startswith("file:")}
         assert [path for path in files if not (BOOK / path).is_file()] == []
-        assert serious_violations(page, PHONE_RULES) == []
 
 
 @pytest.mark.slow
@@ -156,14 +122,14 @@ def test_on_a_phone_from_disk_in_the_dark_theme(browser, on_disk, name):
 def test_every_rule_of_accessibility_on_the_whole_page(browser, served, name, theme, device):
     with visit(browser, served, name, color_scheme=theme, **device) as (page, _):
         page.evaluate(OPEN_EVERYTHING)
-        assert serious_violations(page, thin=False) == []
+        assert serious_violations(page) == []
 
 
 def test_the_page_checks_notice_clipping_poor_contrast_and_split_names(browser, on_disk):
     with visit(browser, on_disk, PAGES[0], **PHONE) as (page, _):
         paragraph = page.locator("article p").first
         paragraph.evaluate("p => p.style = 'color: #ccc'")
-        assert [rule for rule, _ in serious_violations(page, PHONE_RULES)] == ["color-contrast"]
+        assert [rule for rule, _ in serious_violations(page)] == ["color-contrast"]
         paragraph.evaluate("p => p.style = 'width: 500px'")
         assert page.evaluate(CLIPPED)
         page.add_style_tag(content="pre { overflow-wrap: anywhere !important; width: 5em; }")

@@ -9,6 +9,8 @@ from pypdf import PdfReader
 from built_site import BOOK
 from pkcourse.site.pdf import write_pdf
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def pdf(site, browser, tmp_path_factory):
