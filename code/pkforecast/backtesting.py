@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logsumexp, ndtr
+from scipy.special import log_softmax, logsumexp, ndtr
 
 from pkforecast._support import checks
 from pkforecast.averaging import average, model_probabilities
@@ -70,7 +70,7 @@ def backtest(
             evidence, means, pits, scores, forecasts = zip(*results, strict=True)
             weights, times = model_probabilities(evidence), patient.times[n:]
             columns = [times, times - origins[n], patient.values[n:], weights @ means]
-            columns += [weights @ pits, logsumexp(scores, axis=0, b=weights[:, None])]
+            columns += [weights @ pits, logsumexp(scores + log_softmax(evidence)[:, None], axis=0)]
             if interval:
                 mixed = average([forecast() for forecast in forecasts], weights)
                 columns += list(mixed.icdf([[0.5 - half], [0.5], [0.5 + half]]))

@@ -69,7 +69,8 @@ class Particles:
         log_likelihood = checks.log_likelihoods("log_likelihood", log_likelihood)
         checks.one_each("log_likelihood", log_likelihood.shape, len(self.values), "particle")
         weights = model_probabilities(log_likelihood, self.weights)
-        gained = logsumexp(log_likelihood, b=self.weights)
+        alive = self.weights > 0
+        gained = logsumexp(log_likelihood[alive] + np.log(self.weights[alive]))
         return Particles(self.values, weights, self.log_evidence + gained)
 
     def forecast(self, predictions: ArrayLike, sd: ArrayLike = 0.0, log: bool = False) -> Forecast:

@@ -45,6 +45,7 @@ def refreshed(project):
     return refresh(project / "chapters/welcome.ipynb", project / "code/pkcourse/lesson/data")
 
 
+@pytest.mark.slow
 def test_refreshing_leaves_no_diff_and_a_new_cell_changes_no_other(project):
     page = project / "chapters/welcome.ipynb"
     assert refreshed(project) == []
@@ -70,6 +71,7 @@ def test_a_changed_case_is_reported_whole_and_nothing_is_written(project):
     assert "0.7 has become 89.1" in report and "22.7 has become " in report
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new", "complaint"),
     [

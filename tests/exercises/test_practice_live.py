@@ -49,6 +49,7 @@ def test_practice_needs_nothing_from_the_teach_extra():
     subprocess.run([sys.executable, "-X", "utf8", "-c", script], check=True, capture_output=True)
 
 
+@pytest.mark.slow
 def test_in_jupyterlab_stored_and_then_live(page, tmp_path):
     path = tmp_path / "primer.ipynb"
     nbformat.write(new_notebook(cells=[new_code_cell(CELL)]), path)

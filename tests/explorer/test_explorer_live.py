@@ -85,6 +85,7 @@ def test_an_error_is_shown_in_place_of_a_stale_figure():
     assert explorer.picture.layout.visibility == "visible"
 
 
+@pytest.mark.slow
 def test_stored_and_then_live_in_jupyterlab(page, tmp_path):
     path = tmp_path / "decay.ipynb"
     nbformat.write(new_notebook(cells=[new_code_cell(CELL)]), path)

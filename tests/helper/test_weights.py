@@ -86,3 +86,9 @@ def test_no_weights_score_better_than_stacking(seed):
 def test_bad_arguments_say_what_to_change(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_evidence_allows_for_a_likely_particle_of_almost_no_weight():
+    updated = pk.Particles([1, 2, 3], [1, 1e-320, 0]).update([0, 5, 9])
+    assert updated.log_evidence == pytest.approx(0)
