@@ -19,13 +19,14 @@ from pkforecast.individual.dosing import concentrations
 from pkforecast.individual.fitting import NEGLIGIBLE, Fit, mixtures
 from pkforecast.individual.likelihood import Likelihood
 from pkforecast.individual.patient import Patient
-from pkforecast.individual.plausibility import FAR, ask_for_units, near_a_dose
+from pkforecast.individual.plausibility import FAR, ask_for_units
 from pkforecast.individual.population import PopulationModel, each_patient
 from pkforecast.individual.sampling import Draws, climb
 
 COLUMNS = "id", "seen", "time", "horizon", "level", "mean", "pit", "log_score"
 ENOUGH = 4000  # effective draws, to keep a set of particles
 NEAR = 300  # of them, near a level, to give its log score
+SUSPECT = -12  # a log score low enough to put the record in doubt
 
 
 def backtest(
@@ -39,8 +40,8 @@ def backtest(
     """Forecast every later level from each patient's first 0, 1, 2... levels, or just `seen`.
 
     The forecasts are given all the doses and covariates, as they were recorded, but no later
-    level. Several models, in a list or dict, are averaged by the evidence of the levels seen so
-    far. `method` is "predictive" or "map". The result has a row for each forecast, in the columns:
+    level. Several models, in a list or dict, start equally probable, and are averaged by their
+    evidence so far. `method` is "predictive" or "map". Each forecast has a row, in the columns:
 
     - `id`, and `seen`, the number of the patient's levels that the forecast used;
     - `time` of the level, and `horizon`, the hours since the last level seen (or the first dose);
@@ -82,8 +83,7 @@ def _replay(
     model: PopulationModel, patient: Patient, counts: list[int], method: str, weighed: bool
 ) -> Iterator[tuple]:
     """After each count of levels: the log evidence; means, PITs, log scores; and lazy forecasts."""
-    levels, stale = patient.levels, True
-    suspect = not all(near_a_dose(patient, level.time) for level in levels)
+    levels, stale, suspect = patient.levels, True, False
     likelihood = Likelihood(case := model.case(patient), levels)
     ask_for_units(likelihood)  # once, of the whole record
     patient, errors = replace(patient, unitless=()), likelihood.errors
@@ -102,7 +102,7 @@ def _replay(
             exact = fit if stale else model.fit(patient.first_levels(seen))
             scores[i] = exact.log_score(levels[seen + int(i)])
         means = true[seen:] @ weights * np.exp([error.lognormal**2 / 2 for error in errors[seen:]])
-        suspect |= patient.values.max() > FAR * max([*means, *patient.values[:seen]]) or 0 in means
+        suspect |= any(scores < SUSPECT) or any(patient.values[seen:] > FAR * means)
         forecasts = partial(mixtures, enumerate(true[seen:]), weights, means.shape, errors[seen:])
         yield evidence, means, below[seen:] @ weights, scores, forecasts
         if not (stale := method == "map" or seen + 1 not in counts):
@@ -111,7 +111,7 @@ def _replay(
             spread = np.zeros_like(first)
             spread[first > NEGLIGIBLE] = weights
             stale = not fit._sampler.trusts(Draws(points, spread, evidence), enough=ENOUGH)
-    if suspect and counts:
+    if suspect:
         model.fit(patient)  # which refuses, or warns of, a level that is wrongly recorded
 
 

@@ -1,8 +1,8 @@
 """Concentration against time (Section P.2), and response against exposure (Chapter 2).
 
 These are the formulas that a forecast pushes its particles through. All arguments broadcast, so
-an array of clearances gives one prediction for each particle. None of them is a straight line in
-all its parameters, which is why the mean prediction is not the prediction at the mean.
+an array of clearances gives one prediction for each particle. Where the result curves as a
+parameter changes, the mean prediction is not the prediction at the mean.
 """
 
 import numpy as np

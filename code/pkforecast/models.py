@@ -1,4 +1,4 @@
-"""Published population models, each stated as you would state your own."""
+"""Ready-made population models, most of them published, each stated as you would state your own."""
 
 from dataclasses import replace
 from functools import partial

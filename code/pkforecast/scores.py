@@ -58,7 +58,7 @@ def crps(forecast: Forecast, observed: ArrayLike) -> Array:
     >>> print(f"{crps(Forecast([20.0], [2.0]), 20.0):.4f}")
     0.4674
     """
-    shape, rows, y = forecast._against_batch("observed", _observed(forecast, observed))
+    shape, rows, y = Forecast._against_batch(forecast, "observed", _observed(forecast, observed))
     every, found = forecast._mixtures(), np.empty(len(y))
     for places in np.argsort(rows).reshape(len(every.means), -1) if y.size else []:
         found[places] = squared_error(every.pick(rows[places[0]]), y[places])

@@ -216,12 +216,39 @@ def test_a_backtest_from_some_origins_gives_their_intervals(method, seen):
     assert found == pytest.approx(np.reshape(expected, (-1, 5)), abs=0.01, rel=0.01)
 
 
-@pytest.mark.filterwarnings("error")
-def test_a_backtest_scores_a_poor_model_without_blaming_the_record():
-    subjects, error = pk.datasets.indomethacin(), pk.ResidualError(lognormal=0.15)
-    line = pk.PopulationModel("one-phase", {"A": 2, "alpha": 1}, {"A": 0.7, "alpha": 0.7}, error)
-    record = Patient("1", [Dose(0, 1)], list(map(Level, subjects.times, subjects.levels[0])))
-    assert pk.backtest(line, [record], seen=6)["log_score"][-1] < -15
+@pytest.mark.parametrize("method", ["predictive", "map"])
+@pytest.mark.parametrize("slip", [(1, 1, 10), (1, 1, 4.3), (1, 1e-3, 1), (1e-3,) * 3])
+def test_a_backtest_warns_of_a_level_in_other_units(method, slip):
+    doses = [Dose(0, 30), *pk.regimen(4, start=12, every=12, count=10)]
+    levels = list(map(Level, [2, 60, 110], np.multiply([20, 25, 29], slip)))
+    infant = Patient("1", doses, levels, {"WGT": 1.5, "APGR": 8})
+    with pytest.warns(UserWarning, match="units"):
+        pk.backtest(pk.models.phenobarbital, [infant], method=method)
+
+
+@pytest.mark.filterwarnings("ignore:Patient")
+def test_a_backtest_goes_on_after_a_level_that_leaves_one_particle():
+    patient = Patient("1", [Dose(0, 4.5)], list(map(Level, [1, 5, 24], [60, 7, 1.5])))
+    rows = pk.backtest(pk.models.theophylline, [patient])
+    expected = pk.models.theophylline.fit(patient.first_levels(1)).forecast([5, 24]).mean()
+    assert rows["mean"][rows["seen"] == 1] == pytest.approx(expected, rel=0.005)
+
+
+def test_a_light_twin_is_found_with_only_two_lasting_effects():
+    typical, error = (
+        {"ka": 0.3, "CL": 3, "ke": 0.1},
+        pk.ResidualError(additive=0.01, proportional=0.05),
+    )
+    spread, occasions = {"ka": 1, "ke": 1}, Occasions({"CL": 0.15}, 24)
+    model = pk.PopulationModel("oral", typical, spread, error, occasions=occasions)
+    values = [1.953, 2.952, 3.804, 3.526, 2.758, 2.15, 1.019]
+    patient = Patient("1", [Dose(0, 200)], list(map(Level, [0.5, 1, 2, 4, 8, 12, 23], values)))
+    # With one occasion, its effect is just one more lasting effect.
+    same = replace(model, occasions=None, variability=spread | {"CL": 0.15})
+    found, expected = (
+        (p := each.fit(patient).particles).weights @ (p.values[:, 0] < 0) for each in (model, same)
+    )
+    assert found == pytest.approx(expected, abs=0.005) and expected > 0.03
 
 
 @pytest.mark.filterwarnings("ignore:Patient")

@@ -51,8 +51,10 @@ class Fit:
         :math:`\log p(y)`, for levels in mg/L, so comparable between error models.
     parameters : dict
         The patient's parameters at `eta_map`, with the latest covariates, on an average occasion.
-    covariates_used, covariates_unused : tuple of str
-        Those of the patient's covariates that the model asks for, and the rest.
+    covariates_used : tuple of str
+        Those of the patient's covariates that the model asks for.
+    covariates_unused : tuple of str
+        The rest of them.
 
     Examples
     --------

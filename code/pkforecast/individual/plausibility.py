@@ -9,7 +9,6 @@ from pkforecast._support.checks import Array
 from pkforecast.individual import covariates
 from pkforecast.individual.dosing import concentrations
 from pkforecast.individual.likelihood import Likelihood
-from pkforecast.individual.patient import Patient
 from pkforecast.individual.residual import TRACE
 
 IMPLAUSIBLE = 6  # SDs; fewer than one patient in a million lies further out
@@ -18,10 +17,6 @@ THIN = 100  # times less than a typical patient's; doses in micrograms make it 1
 BEFORE, AFTER = 3, 14 * 24  # hours from a dose, within which a level with no drug may be noise
 APART = 0.34  # on the log scale: two SDs of an infant's levels about the typical ones
 BRIEF = 8  # records to a half-life; one in days looks 24 times as brief as it was
-
-
-def near_a_dose(patient: Patient, hour: float) -> bool:
-    return any(-BEFORE < hour - dose.time < AFTER for dose in patient.doses if dose.amount)
 
 
 def check(likelihood: Likelihood, mode: Array) -> None:
@@ -38,7 +33,8 @@ def check(likelihood: Likelihood, mode: Array) -> None:
 
     # Additive error can excuse a level that is dated in the wrong year as a few SDs of noise.
     for n in np.flatnonzero((values > 1000 * fitted) & (residuals > 0.5)):
-        if not near_a_dose(case.patient, times[n]) or (not fitted[n] and residuals[n] > 4):
+        near = any(-BEFORE < times[n] - d.time < AFTER for d in case.patient.doses if d.amount)
+        if not near or (not fitted[n] and residuals[n] > 4):
             raise ValueError(
                 f"{likelihood.describe(measured[n])}, which no dose can explain. Check its date "
                 "and time, and that no dose is missing. Or remove the level."

@@ -135,8 +135,8 @@ class Sampler:
         """Whether these draws give probabilities as accurately as is promised."""
         # In many dimensions the two sets differ as random ones do: by twice their joint error.
         size = draws.effective_size()
-        allowed = self.accuracy * (2 if len(draws.points) > MANY and size > 25_000 else 1)
-        return (self.basis is None or size >= enough) and disagreement(draws) <= allowed * margin
+        allowed = margin * self.accuracy * (2 if len(draws.points) > MANY and size > 25_000 else 1)
+        return size >= (9 if self.basis is None else enough) and disagreement(draws) <= allowed
 
 
 def climb(
@@ -149,7 +149,8 @@ def climb(
     # Two rates that can swap roles ("flip-flop") give a second mode, so those need more starts.
     swaps = likelihood.case.structure in ("oral", "two-phase")
     if likelihood.case.occasions:
-        starts = np.hstack([best, survey[:, : 12 * (d - 2)]]) if swaps and d > 1 else best[:, :2]
+        more = min(12 * d, 3000 // likelihood.dimensions)  # a start's cost grows as their square
+        starts = np.hstack([best, survey[:, :more]]) if swaps else best[:, :2]
         return modes.find_informed_modes(likelihood, starts, everywhere)
     found = modes.find_modes(likelihood, np.hstack([best, survey[:, : (12 if swaps else 4) * d]]))
     return found[0][0], None, found

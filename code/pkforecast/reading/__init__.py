@@ -1,1 +1,1 @@
-"""From a file of doses and levels to patients (Section L4.1). Start at `patients.py`."""
+"""From a file of doses and levels to patients (Section L4.1)."""
