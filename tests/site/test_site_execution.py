@@ -1,6 +1,11 @@
 """Cached outputs are never stale."""
 
+import subprocess
+import sys
+import time
+
 import nbformat
+import psutil
 import pytest
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -53,6 +58,22 @@ def test_notebooks_share_no_state_and_a_kernel_that_dies_is_reported(book):
         assert runner(book).executed(write(book, name, code)).cells[1].outputs[0].text == "False\n"
     with pytest.raises(DeadKernelError):
         runner(book).executed(write(book, "three.ipynb", "import os; os._exit(1)"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the kernels are Jupyter's own")
+def test_a_kernel_ends_when_the_build_is_killed(book):
+    note = book / "pid"
+    code = f"import os, time; open({str(note)!r}, 'w').write(str(os.getpid())); time.sleep(60)"
+    path = write(book, "one.ipynb", code)
+    script = "import sys; from pkcourse.site.execution import Path, Runner; "
+    script += "book, cache, page = map(Path, sys.argv[1:]); Runner(book, cache).executed(page)"
+    with subprocess.Popen([sys.executable, "-c", script, book, book / "cache", path]) as build:
+        while not (note.exists() and note.read_text()):
+            assert build.poll() is None
+            time.sleep(0.1)
+        kernel = psutil.Process(int(note.read_text()))
+        build.kill()
+    assert psutil.wait_procs([kernel], timeout=20)[1] == [] or kernel.status() == "zombie"
 
 
 def test_a_notebook_cannot_read_an_unlisted_file_and_its_failure_is_not_cached(book):

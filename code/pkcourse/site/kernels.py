@@ -6,6 +6,7 @@ Each is a fork of one process that has run no notebook, so they still share no s
 import multiprocessing
 import os
 import sys
+import threading
 from typing import Any
 
 from jupyter_client.manager import AsyncKernelManager
@@ -54,4 +55,11 @@ def _serve(arguments: list[str], folder: str, environment: dict[str, str]) -> No
 
     os.chdir(folder)
     os.environ.update(environment)
-    IPKernelApp.launch_instance(arguments, parent_handle=os.getppid())
+    threading.Thread(target=_end_with_the_build, daemon=True).start()
+    IPKernelApp.launch_instance(arguments)
+
+
+def _end_with_the_build() -> None:
+    if build := multiprocessing.parent_process():
+        build.join()
+        os._exit(1)
