@@ -95,7 +95,7 @@ def gain_from_higher_dose(rng: Rng) -> Numeric:
     require(tails[1] * weights[1] > 2 * tails[0] * weights[0])
     average = pk.Forecast(means, sds, weights)
     return Numeric(
-        prompt=f"""The glycopyrronium trial stopped at 100 µg, and you are weighing {dose} µg. A
+        prompt=f"""The glycopyrronium trial stopped at 100 µg, and you are considering {dose} µg. A
         log-linear model and an Emax model, fitted to the trial, have posterior probabilities
         {listed(weights)}. Their posteriors for the further gain in mean FEV1 have means
         {listed(means)} mL and SDs {listed(sds)} mL. Taking each as normal, what is the

@@ -7,6 +7,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
+SHORT_FORMULA = 32  # characters of TeX, which fit a phone's line and so need never break
 UNIT = r"(?:h|/h|bpm|mg|µg|kg|L|mL)\b"
 BEFORE_UNIT = re.compile(rf"(?<=\d) (?={UNIT})")
 IN_RATIO = re.compile(r"(?<=\d) : (?=\d)")
@@ -38,6 +39,7 @@ def keep_together(app: Sphinx, page: nodes.document, name: str) -> None:
             raw[:] = [nodes.Text(joined)]
     # Browsers will start a line with the comma or the unit that follows a formula.
     for maths in list(page.findall(nodes.math)):
+        maths["classes"] += ["short"] * (len(maths.astext()) <= SHORT_FORMULA)
         after = maths.next_node(descend=False, siblings=True)
         if isinstance(after, nodes.Text) and (marks := AFTER_MATHS.match(after)):
             pair = nodes.inline(

@@ -41,7 +41,7 @@ two_centres = Turn(
         says="Multiply each prediction by its weight, to get {his_weights * mu:.3f}, and add.",
     ),
     givens=[
-        Given("His weight", "his_weights = np.array([0.5, 0.3, 0.2])"),
+        Given("Posterior weight", "his_weights = np.array([0.5, 0.3, 0.2])"),
         Given("Prediction", "mu", "mg/L", decimals=3),
     ],
     rows=PARTICLES,

@@ -10,7 +10,7 @@ steady_auc = Turn(
         ask="What daily AUC is he heading for, at steady state?",
         unit="mg·h/L",
         decimals=0,
-        says="He has 2 × {usual:g} mg a day, and we divide that by {clearance:.2f} L/h.",
+        says="He has 2 × {usual:g} mg a day, and we divide that by {clearance:.3f} L/h.",
     ),
     Step(
         "dose",
@@ -25,11 +25,11 @@ steady_auc = Turn(
         ask="What dose every 12 h, before rounding, would put it in the middle of the window?",
         unit="mg",
         decimals=0,
-        says="He needs {middle:g} × {clearance:.2f} mg a day, in two doses.",
+        says="He needs {middle:g} × {clearance:.3f} mg a day, in two doses.",
     ),
     givens=[
         Given("Dose every 12 h", "usual", "mg"),
-        Given("Typical clearance", "clearance", "L/h", decimals=2),
+        Given("Typical clearance", "clearance", "L/h", decimals=3),
         Given("Middle of the window", "middle = (LOW + HIGH) / 2", "mg·h/L"),
     ],
     hint="The daily dose is twice the dose. For the second part, solve the equation for it.",
@@ -73,7 +73,7 @@ doubted_model = Turn(
         ask="Each risk is that model's chance of too high an AUC. What is the averaged risk?",
         decimals=3,
         says="Multiply each model's risk by its weight, and add: the products are "
-        "{weights * risks:.3f}.",
+        "{weights * risks:.3f}. Rounded weights may give you another last digit.",
     ),
     givens=[
         Given("Prior probability", "priors = np.array([0.1, 0.45, 0.45])"),
