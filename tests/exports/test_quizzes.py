@@ -6,6 +6,7 @@ import zipfile
 from html import unescape
 from xml.dom import minidom
 
+import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given
@@ -13,8 +14,9 @@ from hypothesis import strategies as st
 
 from pkcourse.assignments.assign import assign
 from pkcourse.exercise import Choice, Function, Mistake, Numeric, exercise
+from pkcourse.exercise.judge import judge
 from pkcourse.exercise.variant import Outcome
-from pkcourse.exports import canvas, export, moodle
+from pkcourse.exports import canvas, export, moodle, slips
 
 
 def every(node, tag):
@@ -96,14 +98,17 @@ def test_moodle_has_every_version_answer_tolerance_and_mistake(whole_bank):
             answers = every(question, "answer")
             feedback = [words(text(answer, "feedback", "text")) for answer in answers]
             marks = [answer.getAttribute("fraction") for answer in answers]
-            assert {mistake.feedback for mistake in private.mistakes} <= set(feedback)
+            assert {m.feedback for m in private.mistakes if variant.kind == "choice"} <= set(
+                feedback
+            )
             if variant.kind == "numeric":
-                assert marks == ["100"] + ["0"] * (len(private.mistakes) + 1)
-                assert feedback[1:-1] == [mistake.feedback for mistake in private.mistakes]
+                wrong = slips.wrong_numbers(variant)
+                assert marks == ["100"] + ["0"] * (len(wrong) + 1)
+                assert feedback[1:-1] == [mistake.feedback for mistake in wrong]
                 assert [
                     (float(text(answer, "text")), float(text(answer, "tolerance")))
                     for answer in answers[:-1]
-                ] == [(o.value, o.tolerance) for o in (private.answer, *private.mistakes)]
+                ] == [(o.value, o.tolerance) for o in (private.answer, *wrong)]
             elif variant.kind == "choice":
                 assert sorted(marks) == ["0"] * len(private.mistakes) + ["100"]
                 right = skeleton(words(text(answers[marks.index("100")], "text")))
@@ -128,7 +133,7 @@ def test_canvas_has_every_version_answer_and_tolerance(whole_bank):
             assert skeleton(shown) == asked(variant)
             assert formulas(shown) == formulas(public.prompt)
             comments = " ".join(words(text(f, "mattext")) for f in every(item, "itemfeedback"))
-            assert all(mistake.feedback in comments for mistake in private.mistakes)
+            assert all(mistake.feedback in comments for mistake in slips.telling(variant))
             if variant.kind == "numeric":
                 low, high = float(text(item, "vargte")), float(text(item, "varlte"))
                 value, tolerance = private.answer.value, private.answer.tolerance
@@ -242,7 +247,7 @@ def test_a_cloze_question_holds_a_whole_quiz_with_its_points(whole_bank):
     for version, parts in enumerate(papers):
         for (weight, options), pool in zip(parts, pools, strict=True):
             variant = pool[version % len(pool)]
-            answer, mistakes = variant.private.answer, variant.private.mistakes
+            answer, mistakes = variant.private.answer, slips.telling(variant)
             (right,) = [shown for mark, shown, _ in options if mark == "="]
             assert weight == variant.points
             assert {m.feedback for m in mistakes} <= {words(said) for *_, said in options}
@@ -314,3 +319,49 @@ def test_mistakes_of_the_user_are_explained(tmp_path):
         export(tmp_path / "hw", "blackboard")
     with pytest.raises(ValueError, match="pkcourse assign"):
         export(tmp_path / "hw2", "moodle")
+
+
+@pytest.mark.parametrize(("unit", "scale", "decimals"), [("", 1, 3), ("%", 100, 1)])
+def test_no_export_names_a_mistake_for_an_answer_at_a_bound(tmp_path, unit, scale, decimals):
+    """The last mistake is not at a bound, but its tolerance reaches one."""
+    values = {"Nought.": 0.0002, "Whole.": 1, "Half.": 0.5, "Nearly.": 0.999}
+
+    @exercise("Bounds", part="1", level="easy", objective="")
+    def bounded(rng):
+        mistakes = [Mistake(text, value * scale, text) for text, value in values.items()]
+        del mistakes[1 if unit else 3]  # they are too near each other for one question
+        return Numeric(
+            prompt="How likely?", answer=0.25 * scale, unit=unit, decimals=decimals,
+            mistakes=mistakes, solution="So.",
+        )  # fmt: skip
+
+    folder = tmp_path / "hw"
+    variant = assign(folder, [bounded], "seed", variants=1).questions[1]
+    ((question,),) = moodle_pools(folder).values()
+    *ranges, (_, _, otherwise) = [
+        (
+            text(a, "text"),
+            every(a, "tolerance") and text(a, "tolerance"),
+            text(a, "feedback", "text"),
+        )
+        for a in every(question, "answer")
+    ]
+    ((_, options),) = next(cloze_papers(folder))
+    cloze = [(*shown.split(":"), said) for _, shown, said in options[:-1]]
+    export(folder, "nbgrader")
+    _, setup, *_, test = nbformat.read(folder / "private/hw-nbgrader.ipynb", 4).cells
+
+    def named(feedback):
+        return [text for text in values if text in feedback]
+
+    for typed in (0, scale, 0.5 * scale, 0.999 * scale if unit else 0.7):
+        expected = named(judge(variant, typed).feedback)
+        assert bool(expected) == (typed not in (0, scale, 0.7))
+        for rows in (ranges, cloze):
+            hits = (said for x, reach, said in rows if abs(typed - float(x)) <= float(reach) + 1e-9)
+            assert named(next(hits, otherwise)) == expected
+        with pytest.raises(AssertionError) as failure:
+            exec(f"{setup.source}\n{test.source}", {"answer_1": typed})
+        assert named(str(failure.value)) == expected
+    (group,) = canvas_files(folder)[1]
+    assert named(group.toxml()) == ["Half.", "Nearly."][: 2 if unit else 1]

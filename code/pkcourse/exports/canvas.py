@@ -15,7 +15,7 @@ from text2qti.qti import QTI
 from text2qti.quiz import GroupStart, Quiz
 
 from pkcourse.exercise.variant import Outcome, Variant
-from pkcourse.exports import quiz
+from pkcourse.exports import quiz, slips
 from pkcourse.exports.format import Format, Marking, Questions
 
 # Never loaded from the user's settings file, which could turn on code blocks or Pandoc.
@@ -119,11 +119,11 @@ def _question_lines(number: int, version: int, variant: Variant) -> list[str]:
                 lines.append(f"... {_verbatim(feedback)}")
         return lines
     # text2qti has one comment for all wrong numbers, so that comment lists the mistakes.
-    if slips := "".join(
+    if listed := "".join(
         f"<li>If you got about {mistake.value:g}: {escape(mistake.feedback)}</li>"
-        for mistake in variant.private.mistakes
+        for mistake in slips.telling(variant)
     ):
-        lines.append(f"- {_verbatim(f'<ul>{slips}</ul>')}")
+        lines.append(f"- {_verbatim(f'<ul>{listed}</ul>')}")
     return [*lines, "= [{}, {}]".format(*_range(answer))]
 
 

@@ -15,7 +15,7 @@ from moodle_tools.questions import create_question
 
 from pkcourse.exercise.judge import MESSAGES
 from pkcourse.exercise.variant import Variant
-from pkcourse.exports import quiz
+from pkcourse.exports import quiz, slips
 from pkcourse.exports.format import Format, Marking, Questions
 
 logger.disable("moodle_tools")  # it would print every question
@@ -78,7 +78,8 @@ def read(content: bytes) -> list[list[Marking]]:
 def accepts(variant: Variant) -> Any:
     answer = variant.private.answer
     if answer and variant.kind == "numeric":
-        return [(o.value, o.tolerance, o is answer) for o in (answer, *variant.private.mistakes)]
+        outcomes = answer, *slips.wrong_numbers(variant)
+        return [(o.value, o.tolerance, o is answer) for o in outcomes]
     return quiz.right_options(variant) or None
 
 
@@ -105,7 +106,7 @@ def _answer_fields(variant: Variant) -> dict[str, Any]:
             "points": 100 * (outcome is answer),
             "feedback": escape(outcome.feedback or MESSAGES["correct"]),
         }
-        for outcome in (answer, *variant.private.mistakes)
+        for outcome in (answer, *slips.wrong_numbers(variant))
     ]
     return {"answers": [*answers, {"answer": "*", "points": 0, "feedback": MESSAGES["wrong"]}]}
 

@@ -16,7 +16,7 @@ from moodle_tools.questions import create_question
 from pkcourse.assignments.notebook import counted
 from pkcourse.exercise.judge import MESSAGES
 from pkcourse.exercise.variant import Variant
-from pkcourse.exports import moodle, quiz
+from pkcourse.exports import moodle, quiz, slips
 from pkcourse.exports.format import Format, Marking, Questions
 
 PART = re.compile(r"\{(\d+):(NUMERICAL|MULTICHOICE_VS):([^}]*)\}")
@@ -80,7 +80,7 @@ def _part(variant: Variant, scale: int) -> str:
         kind = "NUMERICAL"
         options = [
             (f"{o.value}:{o.tolerance}", o is answer, escape(o.feedback))
-            for o in (answer, *variant.private.mistakes)
+            for o in (answer, *slips.wrong_numbers(variant))
         ]
         options.append(("*", False, MESSAGES["wrong"]))
     else:

@@ -12,6 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from pkcourse.assignments.notebook import counted
 from pkcourse.exercise.variant import Outcome, Variant
+from pkcourse.exports import slips
 from pkcourse.exports.format import Format, Marking, Questions
 
 INTRODUCTION = """\
@@ -50,13 +51,15 @@ def _values(function, probes):
         ]
 
 
-def _mark(given, right, mistakes):
+def _mark(given, right, mistakes, bounds):
     def matches(value, tolerance):
         if isinstance(value, str):
             return given == value
         return np.all(np.abs(np.subtract(given, value)) <= np.multiply(tolerance, 1 + 1e-9))
 
     feedback = [text for value, tolerance, text in mistakes if matches(value, tolerance)]
+    if given in bounds:  # all kinds of mistake end up there
+        feedback = []
     assert matches(*right), " ".join(feedback) or "That is not right."'''
 
 SOLUTION = "### BEGIN SOLUTION\n{}\n### END SOLUTION"
@@ -106,10 +109,12 @@ def _question_cells(number: int, variant: Variant) -> list[Any]:
         model = f"{private.solution}\n\nThese share the points equally:\n\n{rubric}"
         return [*cells, _cell(new_markdown_cell, f"{label}-answer", model, variant.points, True)]
     answer, given = _answer_and_reading(number, variant, private.answer)
-    mistakes = "".join(f"    {(m.value, m.tolerance, m.feedback)!r},\n" for m in private.mistakes)
+    named = slips.telling(variant)
+    mistakes = "".join(f"    {(m.value, m.tolerance, m.feedback)!r},\n" for m in named)
     test = (
         f"_given = {given}\n### BEGIN HIDDEN TESTS\n"
-        f"_mark(_given, {accepts(variant)!r}, [\n{mistakes}])\n### END HIDDEN TESTS"
+        f"_mark(_given, {accepts(variant)!r}, [\n{mistakes}], {slips.bounds(variant)})\n"
+        "### END HIDDEN TESTS"
     )
     return [
         *cells,
