@@ -96,11 +96,17 @@ class Term(RuleBasedStateMachine):
 
     @rule(afresh=st.booleans(), upload=st.booleans())
     def grade(self, afresh, upload):
+        if not afresh and self.work() - self.graded:
+            with pytest.raises(ValueError, match="holds work that is new"):
+                self.course.grade("--roster", self.roster, *self.site.options)
+            afresh = True
         if afresh:
+            self.graded = set()
             self.roster.write_bytes(self.site.download())
             os.utime(self.roster, (tick := next(self.ticks), tick))
             self.downloaded = list(self.site.records)
         self.course.grade("--roster", self.roster, *self.site.options)
+        self.graded |= self.work()
         self.allow_for_doubt(read_csv(self.course.private / "marks.csv"))
         self.ready = (self.course.private / self.site.file_name).read_bytes()
         rows = self.site.read(self.ready)
@@ -109,6 +115,9 @@ class Term(RuleBasedStateMachine):
             self.check_what_was_written()
         if upload and self.can_upload():
             self.upload()
+
+    def work(self):
+        return {path.read_bytes() for path in self.course.inbox.rglob("*.ipynb")}
 
     def can_upload(self):
         """Only Moodle's worksheet can be uploaded after the column has changed underneath it."""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from html import escape
-from pathlib import Path
 
 from pkcourse.grading.feedback import PLAIN_COMMENT
 from pkcourse.grading.ledger import Ledger, Trail
@@ -89,18 +88,6 @@ def _renewed(cell: str, trail: Trail, text: str) -> str:
     if not cell:
         return html
     return cell.replace(ours, html, 1) if ours not in ("", text, html) and ours in cell else ""
-
-
-def refuse_half_a_download(source: Path, roster: Roster, ledger: Ledger) -> None:
-    """New submissions with the last round's gradebook, which hides all that was typed since."""
-    if roster.system is OWN_LIST or not (source.is_file() and ledger.path.exists()):
-        return
-    if roster.saved_at < ledger.path.stat().st_mtime < source.stat().st_mtime:
-        raise ValueError(
-            f"{source.name} was saved after you last graded, but {roster.path.name} is from "
-            "before. Marks based on it could undo any that you have typed since. Download it "
-            f"from {roster.system.name} again, and give the new file as --roster."
-        )
 
 
 def _refuse_older_download(

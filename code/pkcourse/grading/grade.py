@@ -8,11 +8,12 @@ from pkcourse.assignments.results import replace_file, replace_result
 from pkcourse.grading import summary
 from pkcourse.grading.adjustments import adjust, start_sheet
 from pkcourse.grading.attempts import choose_attempts
-from pkcourse.grading.changes import Change, refuse_half_a_download
+from pkcourse.grading.changes import Change
 from pkcourse.grading.feedback import comment, feedback_name, write_feedback
 from pkcourse.grading.gradebook import Gradebook
 from pkcourse.grading.ledger import Ledger
 from pkcourse.grading.report import class_report
+from pkcourse.grading.reuse import note_round, refuse_half_a_download
 from pkcourse.grading.roster import Person
 from pkcourse.grading.settle import (
     REVIEW_COLUMNS,
@@ -52,7 +53,7 @@ def grade(
     marks = {f.line: (f.mark, comment(key, f)) for f in results if f.line and f.mark is not None}
     ledger = Ledger(private)
     if roster:
-        refuse_half_a_download(source, roster, ledger)
+        refuse_half_a_download(source, files, roster, ledger)
     filled = gradebook.fill(key.name, key.points, marks, ledger) if gradebook else None
     changes = filled.changes if filled else []
     kept = {change.person.line for change in changes if change.outcome == "kept"}
@@ -78,6 +79,7 @@ def grade(
     lines.append(f"Feedback:  {private / 'feedback'}{in_zip}")
     if gradebook and filled and not filled.is_hidden:
         ledger.save()
+        note_round(files, gradebook.roster, private)
         notes += replace_result(private / gradebook.file_name, filled.data)
         lines += summary.gradebook(filled, private / gradebook.file_name)
     elif any(private.glob("gradebook.*")):
