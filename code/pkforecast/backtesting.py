@@ -51,7 +51,7 @@ def backtest(
     - `low`, `median` and `high`, if you ask for an `interval`, such as 0.9.
 
     >>> import pkforecast as pk
-    >>> rows = backtest(pk.models.phenobarbital, [pk.datasets.phenobarbital()["1"]])
+    >>> rows = pk.backtest(pk.models.phenobarbital, [pk.datasets.phenobarbital()["1"]])
     >>> print(rows["seen"], rows["horizon"], rows["pit"].round(2))
     [0 0 1] [  2.  112.5 110.5] [0.43 0.71 0.77]
     """

@@ -69,9 +69,9 @@ _ADULTS_ON_VANCOMYCIN: dict = {
 }
 
 #: Three models of vancomycin in adults, under the keys "Buelga" (2005, blood cancers), "Goti"
-#: (2018) and "Thomson" (2009), with the values as transcribed in InsightRX's PKPDsim. Doses in mg;
-#: WGT is in kg and the creatinine clearance CRCL in mL/min. Goti's needs DIAL too: 1 for a
-#: patient on long-term dialysis, throughout the record.
+#: (2018) and "Thomson" (2009), as in InsightRX's PKPDsim but for three differences, which the
+#: book's references list. Doses in mg; WGT is in kg and the creatinine clearance CRCL in mL/min.
+#: Goti's needs DIAL too: 1 for a patient on long-term dialysis, throughout the record.
 vancomycin = {
     "Buelga": PopulationModel(
         "iv",

@@ -10,6 +10,7 @@ from pkcourse.lesson.task import Fact, Task, names_for
 
 BLUE, GREEN, AMBER = "#0072B2", "#009E73", "#E69F00"
 COLOURS = {"correct": GREEN, "blank": BLUE}
+ROUNDING = "We worked from unrounded numbers, so your last digits may differ a little from ours."
 
 
 def notice(changes: list[str]) -> dict[str, str]:
@@ -66,7 +67,8 @@ def folds(task: Task, python: bool) -> str:
     )
     code = f"<pre>{escape(task.turn.solution)}</pre>" * python
     moral = f"<p>{inline(task.moral)}</p>" * bool(task.moral)
-    solution = f"<ol>{answers}</ol>{code}{moral}"
+    rounding = f"<p>{ROUNDING}</p>" * (not python and not all(it.is_exact for it in task.facts))
+    solution = f"<ol>{answers}</ol>{rounding}{code}{moral}"
     return _fold("Hint", f"<p>{inline(hint.strip())}</p>") + _fold("Solution", solution)
 
 

@@ -35,6 +35,7 @@ class Fact:
     texts: list[str]
     is_list: bool
     rounded: Any  # the value that those texts stand for
+    is_exact: bool
 
 
 @dataclass(frozen=True)
@@ -222,7 +223,8 @@ def _fact(given: Given, variables: dict[str, Any]) -> Fact:
         rounded = _rounded(value, places)
         texts = written(rounded, f"z.{places}f")
     label = filled(given.label, variables)
-    return Fact(label, given.name, given.unit, texts, np.ndim(value) > 0, rounded)
+    is_exact = rounded is value or np.allclose(rounded, value, rtol=1e-12, atol=0)
+    return Fact(label, given.name, given.unit, texts, np.ndim(value) > 0, rounded, is_exact)
 
 
 def _forgetting(solution: str) -> Iterator[Mistake]:

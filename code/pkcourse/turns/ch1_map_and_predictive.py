@@ -276,6 +276,7 @@ five_particles = Turn(
         Given("Clearance", "five_clearances = np.array([2, 3, 4, 5, 6])", "L/h"),
         Given("Weight", "five = np.array([0.06, 0.09, 0.13, 0.25, 0.47])", decimals=2),
     ],
+    rows=["A", "B", "C", "D", "E"],
     hint="The edges are the lowest and the highest clearance. For the effective sample size, "
     "square the weights, add them, and divide one by the sum.",
     python_hint="`five[0]` is the first weight, `five[-1]` the last, and `np.sum` adds.",

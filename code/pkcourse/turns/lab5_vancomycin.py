@@ -73,7 +73,7 @@ doubted_model = Turn(
         ask="Each risk is that model's chance of too high an AUC. What is the averaged risk?",
         decimals=3,
         says="Multiply each model's risk by its weight, and add: the products are "
-        "{weights * risks:.3f}. Rounded weights may give you another last digit.",
+        "{weights * risks:.3f}.",
     ),
     givens=[
         Given("Prior probability", "priors = np.array([0.1, 0.45, 0.45])"),

@@ -60,7 +60,7 @@ class PopulationModel:
 
     Examples
     --------
-    >>> from pkforecast import Dose, Level, Patient
+    >>> from pkforecast import Dose, Level, Patient, PopulationModel, ResidualError
     >>> model = PopulationModel(
     ...     "iv",
     ...     typical=lambda WGT: {"CL": 0.08 * WGT, "V": 40},
