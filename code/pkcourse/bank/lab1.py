@@ -116,7 +116,7 @@ def pit_histogram(rng: Rng) -> Choice:
         ],
         solution=f"""Calibrated forecasts put 10% of PIT values in each tenth. A low value means
         that the level fell low in its forecast, and a high value that it fell high. Here we see
-        {picture}, so these forecasts are {fault}. You have met two such pictures in the lab. The
+        {picture}, so these forecasts are {fault}. Compare the two faults that the lab showed. The
         MAP forecast is too narrow, and so fills both ends. An unrecorded missed dose makes
         levels lower than forecast, and fills the low end.""",
     )
