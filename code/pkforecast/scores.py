@@ -5,8 +5,6 @@ and `coverage` check. It should also be *sharp*. The log score and the CRPS rewa
 that a forecaster can gain nothing by widening or narrowing what they believe.
 """
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -71,7 +69,7 @@ def _observed(forecast: Forecast, observed: ArrayLike) -> Array:
     y = checks.finite("observed", checks.column(observed))
     advice = "Give one observed value for each forecast."
     shape = checks.common_shape(advice, forecast=forecast.shape, observed=y.shape)
-    if math.prod(shape) > max(y.size, math.prod(forecast.shape)):  # a column against a row
+    if np.prod(shape) > np.maximum(y.size, np.prod(forecast.shape)):  # a column against a row
         raise ValueError(
             f"observed has shape {y.shape}, but forecast has {forecast.shape}. {advice}"
         )

@@ -86,6 +86,15 @@ def test_steady_state_is_the_limit_of_many_doses(ka, duration):
     assert concentration(*model, superseded, times[2:]) == pytest.approx(expected[2:], rel=1e-7)
 
 
+@pytest.mark.parametrize(("interval", "hour"), [(0.1, -0.3), (0.7, -2.1), (12, -24), (12, 0)])
+def test_a_trough_before_an_opening_steady_state_is_the_same_trough(interval, hour):
+    whole = Patient("1", [Dose(0, 10, steady_interval=interval)])
+    trough = 10 / np.expm1(0.3 * interval)
+    for doses in whole.doses, whole.until(hour).doses:
+        assert concentration("iv", {"ke": 0.3, "V": 1}, doses, hour) == pytest.approx(trough)
+    assert whole.until(hour).dose_times == pytest.approx([hour - interval])
+
+
 def test_a_level_at_a_dose_time_is_a_trough_unless_marked():
     doses = [Dose(0, 10), Dose(1, 10)]
     typical = {"A": 1, "alpha": np.log(2)}

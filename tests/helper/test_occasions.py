@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import logsumexp, softmax
 
@@ -113,6 +115,25 @@ def test_a_steady_state_uses_the_values_of_its_own_occasion():
     model = replace(BUSULFAN, occasions=Occasions({"CL": 0.2}, 24))
     found = model.auc(Patient("1", doses), [0, 30, 60], [6, 36, 66], np.log([1, 1, 2, 4]))
     assert found == pytest.approx(80 / 3.96 / np.array([2, 2, 4]))
+
+
+@settings(max_examples=60, deadline=None)
+@given(
+    st.dictionaries(st.integers(1, 80), st.sampled_from(["plain", "steady", "reset"]), max_size=6),
+    st.sets(st.integers(0, 90), min_size=1, max_size=3),
+)
+def test_a_level_feels_every_occasion_since_the_last_fresh_start(kinds, hours):
+    options = {"plain": {}, "steady": {"steady_interval": 6}, "reset": {"reset": True}}
+    doses = [Dose(0, 10), *(Dose(hour, 10, **options[kind]) for hour, kind in kinds.items())]
+    model = replace(BUSULFAN, typical={"CL": 0.1, "V": 1}, occasions=Occasions({"CL": 0.2}, 5))
+    effects = np.sin(np.arange(19))
+    amount, troughs = 10.0, [0.0]
+    for hour, rate in enumerate(np.repeat(0.1 * np.exp(effects), 5)):
+        if kind := kinds.get(hour):
+            amount = {"plain": amount + 10, "steady": -10 / np.expm1(-6 * rate), "reset": 10}[kind]
+        troughs.append(amount := amount * np.exp(-rate))
+    found = model.concentration(Patient("1", doses), [*hours], [0, 0, *effects])
+    assert found == pytest.approx([troughs[hour] for hour in hours])
 
 
 def test_censored_levels_and_an_oral_twin_match_weighted_draws_from_the_prior():

@@ -55,14 +55,12 @@ def walk(
     events: Sequence[Event], bodies: Bodies, area: bool = False
 ) -> Iterator[tuple[int, Array]]:
     """Yield each reading's number with the concentration then or, with `area`, the AUC so far."""
-    if not events:
-        return
     body, now = bodies.build(events[0].typical or {}), events[0].time
     running: list[tuple[float, int]] = []
     # An AUC follows from the drug that has left: what was given, less what is still held.
     earlier_auc: Array | float = 0.0
     given: Array | float = 0.0
-    for event in events[1:]:
+    for event in events[1:] if area else _felt(events[1:]):
         if event.time > now:
             rate = sum(infusion * bodies.on(n, "F") for infusion, n in running)
             body.wait(round(event.time - now, 11), rate)  # equal steps then share their work
@@ -109,7 +107,7 @@ def timeline(
     Proposed doses replace the recorded ones from their first on, and stop a running infusion.
     """
     if not readings:
-        return []
+        return [Event(0, CHANGE, 0, changes[0][1])]
     first, last = min(readings)[0], max(readings)[0]
     doses, handover = doses_in_force(recorded, proposed, first)
     events: list[Event] = []
@@ -136,19 +134,28 @@ def doses_in_force(
     recorded: Sequence[Dose], proposed: Sequence[Dose] | None, first: float
 ) -> tuple[Sequence[Dose], float]:
     """The doses that matter from hour `first` on, and the hour when the proposal takes over."""
-    if proposed is None:
-        return _reach_back(recorded, first), math.inf
-    start = proposed[0].time
-    kept = [dose for dose in _reach_back(recorded, start) if round(dose.time - start, 9) < 0]
-    return _reach_back([*kept, *proposed], first), start
+    start = proposed[0].time if proposed else math.inf
+    kept = [dose for dose in reach_back(recorded, start) if round(dose.time - start, 9) < 0]
+    return reach_back([*kept, *(proposed or [])], first), start
 
 
-def _reach_back(doses: Sequence[Dose], time: float) -> Sequence[Dose]:
-    """If the record opens at steady state, write out the earlier doses back to `time`."""
-    if not doses or not doses[0].steady_interval or time > doses[0].time:
+def _felt(events: Sequence[Event]) -> list[Event]:
+    """Without the changes that no reading feels, because a restart comes first."""
+    kept, wanted = [], math.inf
+    for event in reversed(events):
+        if event.restart or event.reading is not None:
+            wanted = 1 if event.restart else math.inf  # a restart needs only the change in force
+        if not event.typical or (wanted := wanted - 1) >= 0:
+            kept.append(event)
+    return kept[::-1]
+
+
+def reach_back(doses: Sequence[Dose], time: float) -> Sequence[Dose]:
+    """If the record opens at steady state, write out its doses, from the last before `time`."""
+    if not doses or not doses[0].steady_interval or time > doses[0].time + 1e-9:
         return doses
     dose, interval = doses[0], doses[0].steady_interval
-    count = int((dose.time - time) // interval) + 2
+    count = int(round((dose.time - time) / interval, 6)) + 1
     if count > MAX_REPEATS:
         raise ValueError(f"Hour {time:g} is over {MAX_REPEATS:,} doses before the record starts.")
     return [*(replace(dose, time=dose.time - i * interval) for i in range(count, 0, -1)), *doses]

@@ -28,14 +28,12 @@ class Number(float):
             raise TypeError(f"the number {self:g} is compared with the text {other!r}. {ADVICE}")
         return float(self) == other
 
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
     def __index__(self) -> int:
         if not self.is_integer():
             raise TypeError(f"{self:g} is not a whole number")
         return int(self)
 
+    __ne__ = object.__ne__  # which asks __eq__, as float's own does not
     __hash__ = float.__hash__
 
 

@@ -10,6 +10,7 @@ from pkforecast._support import checks
 from pkforecast._support.checks import Array
 from pkforecast.individual import covariates, summary
 from pkforecast.individual.covariates import Covariates
+from pkforecast.individual.dosing import reach_back
 from pkforecast.individual.records import Dose, Level, in_time_order
 
 
@@ -96,11 +97,7 @@ class Patient:
         hour = checks.single("hour", checks.finite("hour", hour))
         # Rounding makes a tie of 3 * 0.7 and 2.1. Of the levels at `hour`, only a trough is known.
         levels = [v for v in self.levels if (round(v.time - hour, 9), v.after_dose) <= (0, False)]
-        doses = [dose for dose in self.doses if round(dose.time - hour, 9) < 0]
-        if self.doses and not doses and (interval := self.doses[0].steady_interval):
-            # An opening steady state stands for earlier doses too, so keep the last of those.
-            back = round(self.doses[0].time - hour, 9) // interval + 1
-            doses = [replace(self.doses[0], time=self.doses[0].time - back * interval)]
+        doses = [dose for dose in reach_back(self.doses, hour) if round(dose.time - hour, 9) < 0]
         known = covariates.until(self.covariates, hour)
         return replace(self, doses=doses, levels=levels, covariates=known)
 
