@@ -6,5 +6,5 @@ from collections.abc import Callable
 
 def seconds(work: Callable[[], object], budget: float = 0.5) -> float:
     """The fastest of at least three runs, repeated for about `budget` seconds."""
-    first = timeit.timeit(work, number=1)
-    return min(first, *timeit.repeat(work, number=1, repeat=max(2, int(budget / first))))
+    first = timeit.repeat(work, number=1, repeat=3)  # the very first may pay for an import
+    return min(first + timeit.repeat(work, number=1, repeat=int(budget / min(first))))
