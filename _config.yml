@@ -75,7 +75,8 @@ sphinx:
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
-    copybutton_selector: .cell_input div.highlight pre, section > div > div.highlight pre
+    copybutton_selector: .cell_input div.highlight pre, section > div > div.highlight pre, .doctest pre
+    copybutton_exclude: .gp, .go  # an example's prompts and printed lines
     default_role: literal
     autodoc_member_order: bysource
     autodoc_typehints: none

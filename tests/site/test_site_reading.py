@@ -1,10 +1,12 @@
 """Finding one's place, the keyboard and printing, on the real primer."""
 
+import doctest
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+import pkforecast as pk
 from browser import BLOCK_STORAGE, DESKTOP, PHONE
 from visiting import NUMERIC, PAGES, PRIMER, visit
 
@@ -91,6 +93,16 @@ def test_copying_code_keeps_the_focus_and_copies_it_whole(page):
     expect(button).to_be_focused()
     code = button.evaluate("button => button.previousElementSibling.textContent")
     assert page.evaluate("navigator.clipboard.readText()") == code.removesuffix("\n")
+
+
+def test_copying_an_example_of_the_reference_takes_its_code_alone(browser, served):
+    options = {"permissions": ["clipboard-read"], **DESKTOP}
+    with visit(browser, served, "chapters/reference.html", **options) as (page, _):
+        example = page.locator(".doctest", has_text="paths = fit.trajectories")
+        example.locator(".copybtn").press("Enter")
+        copied = page.evaluate("navigator.clipboard.readText()")
+    steps = doctest.DocTestParser().get_examples(pk.Fit.trajectories.__doc__)
+    assert copied.strip() == "".join(step.source for step in steps).strip()
 
 
 @pytest.mark.parametrize("mode", ["auto", "dark"])
