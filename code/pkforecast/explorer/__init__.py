@@ -32,13 +32,14 @@ def explore(
 
     Examples
     --------
+    A notebook shows a figure, a slider and a read-out. The last line here gives only the read-out.
+
     >>> import numpy as np
     >>> def draw(ax, half_life):
     ...     hours = np.linspace(0, 24, 100)
-    ...     level = 10 * 0.5 ** (hours / half_life)
-    ...     ax.plot(hours, level)
+    ...     ax.plot(hours, 10 * 0.5 ** (hours / half_life))
     ...     ax.set(xlim=(0, 24), ylim=(0, 10), xlabel="Time (h)", ylabel="Level (mg/L)")
-    ...     return f"Level at 24 h: {level[-1]:.2f} mg/L"
+    ...     return f"Level at 24 h: {10 * 0.5 ** (24 / half_life):.2f} mg/L"
     >>> half_life = Slider("Half-life", [4, 6, 8, 12], default=8, unit="h")
     >>> explore(draw, alt="A falling level.", half_life=half_life)  # doctest: +ELLIPSIS
     {...Level at 24 h: 1.25 mg/L...}

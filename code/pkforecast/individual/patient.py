@@ -41,10 +41,10 @@ class Patient:
     Examples
     --------
     >>> infant = Patient("A7", [Dose(0, 30)], [Level(55, 27.9), Level(2, 20.4)], {"wgt": 1.6})
-    >>> infant.times, infant.values, infant.covariates
-    (array([ 2., 55.]), array([20.4, 27.9]), {'WGT': 1.6})
-    >>> infant.first_levels(1).values
-    array([20.4])
+    >>> print(infant.times, infant.values, infant.covariates)
+    [ 2. 55.] [20.4 27.9] {'WGT': 1.6}
+    >>> print(infant.first_levels(1).values)
+    [20.4]
     """
 
     id: str
