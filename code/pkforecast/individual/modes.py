@@ -47,9 +47,7 @@ def find_modes(likelihood: Likelihood, starts: Array) -> list[Mode]:
     return _modes(points, _ascend(likelihood, points, step), covs)
 
 
-def find_informed_modes(
-    likelihood: Likelihood, starts: Array, everywhere: bool
-) -> tuple[Array, Array, list[Mode]]:
+def find_informed_modes(likelihood: Likelihood, starts: Array) -> tuple[Array, Array, list[Mode]]:
     """The highest mode, the directions that the levels inform, and the modes along those.
 
     The directions are orthonormal columns. In every other one, the posterior is still the prior.
@@ -72,10 +70,14 @@ def find_informed_modes(
     kept = heights > heights.max() - 50
     points, heights, slopes = points[kept], heights[kept], slopes[kept]
     _, s, axes = np.linalg.svd(np.vstack([np.eye(d, n), *slopes]), full_matrices=False)
-    axes *= np.sign(axes @ np.sqrt(np.arange(2, n + 2)))[:, None]  # or rounding picks each sign
-    basis = np.eye(n) if everywhere else axes[s > 0.01].T
+    basis = signed(axes[s > 0.01].T)
     covs = np.linalg.inv(np.eye(basis.shape[1]) + (slopes @ basis).mT @ (slopes @ basis))
     return points[heights.argmax()], basis, _modes(points @ basis, heights, covs)
+
+
+def signed(axes: Array) -> Array:
+    """Columns turned to face a fixed way. Otherwise rounding error would pick each one's sign."""
+    return axes * np.sign(np.sqrt(np.arange(2, len(axes) + 2)) @ axes)
 
 
 @np.errstate(all="ignore")
@@ -88,7 +90,8 @@ def _ascend(likelihood: Likelihood, points: Array, step: Callable[[Rows], Array]
         reached = _heights(likelihood, trials := points[moving, None] + STRIDES * way / longest)
         points[moving] = trials[np.arange(len(moving)), reached.argmax(axis=1)]
         heights[moving] = reached.max(axis=1)
-        moving = moving[heights[moving] - reached[:, 0] > 1e-7]
+        behind = heights.max() - 1000 - heights[moving]  # so far behind, a start must catch up fast
+        moving = moving[heights[moving] - reached[:, 0] > np.maximum(behind / 100, 1e-7)]
         if not len(moving):
             break
     if heights[moving].max(initial=-np.inf) > heights.max() - 50 or heights.max() < -1e9:

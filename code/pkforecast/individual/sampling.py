@@ -11,56 +11,26 @@ quasi-random: spread more evenly than random ones, and the same every time. We d
 independent sets, and go on until they agree. Points are columns, in units of prior SDs.
 
 Occasions add many dimensions, of which the levels inform only a few. The bells cover those few,
-and the rest are drawn from the prior.
+and the rest are drawn from the prior. Where many occasions have levels, the bells are bent to fit.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from math import lgamma
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtr, fdtri, ndtri
 
 from pkforecast._support.checks import Array
 from pkforecast.individual import modes
+from pkforecast.individual.bells import FEW, Bell, further_points, student_points
 from pkforecast.individual.likelihood import Likelihood
 
 # By the number of random effects: the error allowed in a probability, and the first size to try.
 ACCURACY = {1: 0.002, 2: 0.002, 3: 0.005, 4: 0.005, 5: 0.01, 6: 0.01}
 FIRST_SIZE = {1: 2**12, 2: 2**14, 3: 2**13, 4: 2**14, 5: 2**13, 6: 2**13}
 MAX_SIZE, MAX_BELLS, MAX_NUMBERS, MAX_INFORMED = 2**18, 32, 2**24, 100
-FEW = 6  # dimensions; in more, bells are nearly normal, and are moved but never split
-MANY = 24  # in more, a wider bell never comes near the posterior, so none is used
+MANY = 12  # dimensions; in more, a bell is always bent
 ENOUGH = 10_000  # effective draws, for the directions that are left to the prior
-
-
-def degrees(d: int) -> int:
-    """A Student t has heavy tails, so no weight is huge. In many dimensions it needs less."""
-    return 12 if d <= FEW else 4 * d
-
-
-class Bell(NamedTuple):
-    """A Student t with the scale matrix ``root @ root.T``, and its share of the draws."""
-
-    centre: Array
-    root: Array
-    share: float
-
-    def count(self, size: int) -> int:
-        """Sobol points are most even in powers of two."""
-        return 2 ** round(np.log2(max(self.share * size, 128)))
-
-    def draw(self, size: int, scramble: int) -> Array:
-        standard = student_points(len(self.centre), self.count(size), scramble)
-        return self.centre[:, None] + self.root @ standard
-
-    def density(self, points: Array) -> Array:
-        d, nu = len(self.centre), degrees(len(self.centre))
-        u = np.linalg.inv(self.root) @ (points - self.centre[:, None])
-        top = np.exp(lgamma((nu + d) / 2) - lgamma(nu / 2) - d / 2 * np.log(nu * np.pi))
-        shape = np.exp(-(nu + d) / 2 * np.log(1 + np.einsum("dk,dk->k", u, u) / nu))
-        return top / self.root.diagonal().prod() * shape + 1e-300
 
 
 class Draws(NamedTuple):
@@ -72,6 +42,9 @@ class Draws(NamedTuple):
 
     def effective_size(self) -> float:
         return float(1 / (self.weights @ self.weights))
+
+    def efficiency(self) -> float:
+        return self.effective_size() / len(self.weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,17 +61,16 @@ class Sampler:
     accuracy: float = 0.01
 
     def bells(self) -> list[Bell]:
-        d = len(self.cores[0].centre)
+        d, straight = len(self.cores[0].centre), not self.cores[0].lasting  # bends have own tails
         wide = [Bell(core.centre, 3 * core.root, core.share / 4) for core in self.cores]
-        return self.cores + [*wide, Bell(np.zeros(d), np.eye(d), 1 / 16)] * (d <= MANY)
+        return self.cores + [*wide, Bell(np.zeros(d), np.eye(d), 1 / 16)] * straight
 
     @lru_cache(maxsize=8)  # noqa: B019  # redrawn when wanted, so that many fits take no memory
     def draws(self) -> Draws:
         """Two independent sets of weighted points, one after the other."""
         bells = self.bells()
-        points = np.hstack(
-            [bell.draw(self.size, 2 * i + half) for half in (0, 1) for i, bell in enumerate(bells)]
-        )
+        drawn = (b.draw(self.size, 2 * i + half) for half in (0, 1) for i, b in enumerate(bells))
+        points, relief = map(np.hstack, zip(*drawn, strict=True))
 
         def log_weight(block: Array, z: Array) -> Array:
             crowding = sum(2 * bell.count(self.size) * bell.density(block) for bell in bells)
@@ -106,7 +78,7 @@ class Sampler:
 
         blocks = 1 + points.shape[1] // 2**13  # to fit the cache
         parts = (np.array_split(array, blocks, axis=1) for array in (points, self.whole(points)))
-        log_weights = np.concatenate(list(map(log_weight, *parts)))
+        log_weights = np.concatenate(list(map(log_weight, *parts))) + relief
         weights = np.exp(log_weights - log_weights.max())
         log_evidence = log_weights.max() + np.log(weights.sum())
         return Draws(points, weights / weights.sum(), float(log_evidence))
@@ -133,15 +105,15 @@ class Sampler:
 
     def trusts(self, draws: Draws, margin: float = 1, enough: float = ENOUGH) -> bool:
         """Whether these draws give probabilities as accurately as is promised."""
-        # In many dimensions the two sets differ as random ones do: by twice their joint error.
+        # In many dimensions the two sets differ by twice their joint error. It is that of so many
+        # random draws, given that Sobol points are spared about 0.6 of the variance.
         size = draws.effective_size()
-        allowed = margin * self.accuracy * (2 if len(draws.points) > MANY and size > 25_000 else 1)
+        worth = 1 / (1 / size - 0.6 / len(draws.weights))
+        allowed = margin * self.accuracy * (2 if len(draws.points) > MANY and worth > 25_000 else 1)
         return size >= (9 if self.basis is None else enough) and disagreement(draws) <= allowed
 
 
-def climb(
-    likelihood: Likelihood, everywhere: bool = False
-) -> tuple[Array, Array | None, list[modes.Mode]]:
+def climb(likelihood: Likelihood) -> tuple[Array, Array | None, list[modes.Mode]]:
     """The highest mode, the directions to sample along (None: all), and the modes along those."""
     d = len(likelihood.case.effects)
     survey = 2 * student_points(d, 256, 0)
@@ -151,14 +123,14 @@ def climb(
     if likelihood.case.occasions:
         more = min(12 * d, 3000 // likelihood.dimensions)  # a start's cost grows as their square
         starts = np.hstack([best, survey[:, :more]]) if swaps else best[:, :2]
-        return modes.find_informed_modes(likelihood, starts, everywhere)
+        return modes.find_informed_modes(likelihood, starts)
     found = modes.find_modes(likelihood, np.hstack([best, survey[:, : (12 if swaps else 4) * d]]))
     return found[0][0], None, found
 
 
-def sample(likelihood: Likelihood, coarse: bool, everywhere: bool = False) -> tuple[Array, Sampler]:
+def sample(likelihood: Likelihood, coarse: bool) -> tuple[Array, Sampler]:
     """The highest mode, and a sampler that has passed its check. If `coarse`, 0.005 will do."""
-    top, basis, found = climb(likelihood, everywhere)
+    top, basis, found = climb(likelihood)
     case, d = likelihood.case, len(found[0][0])
     measured = len({case.occasion(level.time) for level in likelihood.levels})
     if (informed := max(d, len(case.effects) + measured * len(case.varying))) > MAX_INFORMED:
@@ -169,26 +141,48 @@ def sample(likelihood: Likelihood, coarse: bool, everywhere: bool = False) -> tu
     grade = FEW if case.occasions else max(d, 3) if coarse else d
     accuracy, size = ACCURACY[grade], FIRST_SIZE[grade]
     cores = [Bell(point, np.linalg.cholesky(cov), 1 / len(found)) for point, cov in found]
-    draws, split = Sampler(likelihood, basis, cores, 256 * d).draws(), False
-    if d < len(top) <= MAX_INFORMED and draws.effective_size() < len(draws.weights) / 20:
-        return sample(likelihood, coarse, True)  # it curves into directions left to the prior
-    for _ in range(12):  # in many dimensions the bulk can lie far from the mode: move towards it
-        if d <= FEW or draws.effective_size() > len(draws.weights) / 8:
-            break
-        capped = np.minimum(draws.weights, np.sort(draws.weights)[-150])
-        cores = matched(cores, draws._replace(weights=capped / capped.sum()), split)
-        draws = Sampler(likelihood, basis, cores, 256 * d).draws()
+    sampler, split = Sampler(likelihood, basis, cores, 256 * d, accuracy), False
+    if basis is not None and (d > MANY or sampler.draws().efficiency() < 1 / 8):
+        sampler = in_time_order(sampler, basis)
+        for step in range(7 if sampler.cores[0].lasting else 0):
+            if sampler.draws().efficiency() < 0.5 and len(sampler.cores[0].bends) < 3:
+                sampler = replace(sampler, cores=bent(sampler, may_slide=step < 4))
     while size <= min(MAX_SIZE, MAX_NUMBERS / len(top)):
-        cores = matched(cores, draws, split)
-        sampler = Sampler(likelihood, basis, cores, size, accuracy)
-        draws = sampler.draws()
+        bending = sampler.cores[0].lasting
+        cores = bent(sampler) if bending else matched(sampler.cores, sampler.draws(), split)
+        draws = (sampler := replace(sampler, cores=cores, size=size)).draws()
         # A forecast can look along a curved ridge in ways that the check does not: leave a margin.
         if sampler.trusts(draws, margin=1 if len(cores) <= len(found) else 0.75):
             return top, sampler
         # If most draws are wasted, the posterior is no bell: cover it with more, smaller ones.
-        split = draws.effective_size() < 0.8 * size and 2 * len(cores) <= MAX_BELLS and d <= FEW
+        few = len(draws.points) <= FEW
+        split = draws.effective_size() < 0.8 * size and 2 * len(cores) <= MAX_BELLS and few
         size *= 1 if split else 2
     raise ValueError(modes.TOO_HARD.format(case.patient.id))
+
+
+def in_time_order(sampler: Sampler, informed: Array) -> Sampler:
+    """The bells on axes that follow the occasions: all of them, unless there are too many."""
+    n = len(informed)
+    axes = informed @ np.linalg.eigh(informed.T * np.arange(n) @ informed)[1]
+    basis = np.eye(n) if n <= MAX_INFORMED else modes.signed(axes)
+    turn, d, cores = basis.T @ informed, basis.shape[1], []
+    lasting = len(sampler.likelihood.case.effects) if d > FEW else 0
+    for centre, root, share, *_ in sampler.cores:
+        cov = np.eye(d) + turn @ (root @ root.T - np.eye(len(root))) @ turn.T
+        cores.append(Bell(turn @ centre, np.linalg.cholesky(cov), share, lasting))
+    return replace(sampler, basis=basis, cores=cores, size=2048 * len(cores))
+
+
+def bent(sampler: Sampler, may_slide: bool = False) -> list[Bell]:
+    """Give each bell the weight of its own points, and a bend fitted to the first of them."""
+    ends = np.cumsum([core.count(sampler.size) for core in sampler.cores])
+    owns, bells = np.hsplit(sampler.draws().weights.reshape(2, -1), ends)[:-1], []
+    for i, (core, own) in enumerate(zip(sampler.cores, owns, strict=True)):
+        u = np.hstack([core.standard(sampler.size, 2 * i + half)[:, :8192] for half in (0, 1)])
+        share = max(own.sum() / sum(map(np.sum, owns)), 0.01)
+        bells.append(core.bent(u, own[:, :8192].ravel(), may_slide)._replace(share=share))
+    return bells
 
 
 def matched(cores: list[Bell], draws: Draws, split: bool) -> list[Bell]:
@@ -223,25 +217,6 @@ def disagreement(draws: Draws) -> float:
         one, other = (np.bincount(bins[n], halves[n], 65).cumsum() for n in (0, 1))
         gaps += [abs(one / one[-1] - other / other[-1]).max(), abs(one[-1] - other[-1])]
     return float(np.max(gaps))
-
-
-@lru_cache(maxsize=256)
-def student_points(d: int, count: int, scramble: int) -> Array:
-    """Scrambled Sobol points, made normal, and then stretched outwards into a Student t."""
-    normal = normal_points(d, count, scramble)
-    square = (normal**2).sum(axis=0)
-    return normal * np.sqrt(d * fdtri(d, degrees(d), chdtr(d, square)) / square)
-
-
-@lru_cache(maxsize=32)
-def further_points(d: int, count: int, half: int) -> Array:
-    return normal_points(d, count, 1000 * d + half).astype(np.float32)
-
-
-def normal_points(d: int, count: int, scramble: int) -> Array:
-    from scipy.stats import qmc  # slow to import, and needed only here
-
-    return ndtri(qmc.Sobol(d, rng=scramble).random(count) + 2.0**-31).T.copy()
 
 
 def moments(points: Array, weights: Array) -> tuple[Array, Array]:
