@@ -125,11 +125,20 @@ def child_levels(eta, math):
     return plateau * (1 - math.exp(-3 * rate)) * math.exp(-rate * (CHILD.times - 3)), CHILD.values
 
 
-def course(days, sampled):
+def course(days, sampled, hours):
     """A virtual child who is dosed daily, and has levels on the first `sampled` days."""
     doses = pk.regimen(80, start=0, every=24, count=days, duration=3)
-    levels = [pk.Level(24 * day + hour, 1) for day in range(sampled) for hour in CHILD.times]
+    levels = [pk.Level(24 * day + hour, 1) for day in range(sampled) for hour in hours]
     return BUSULFAN.simulate(pk.Patient("child", doses, levels), np.random.default_rng(1))[0]
+
+
+def daily_troughs(days):
+    """Thomson's model with drift, whose four lasting effects troughs can hardly tell apart."""
+    model = replace(THOMSON, occasions=pk.Occasions({"CL": 0.2}, 24, correlation=0.8))
+    doses = pk.regimen(1000, start=0, every=12, count=2 * days, duration=1.5)
+    levels = [pk.Level(24 * day + 23.5, 1) for day in range(days)]
+    adult = pk.Patient("adult", doses, levels, {"WGT": 80, "CRCL": 80})
+    return model, model.simulate(adult, np.random.default_rng(1))[0]
 
 
 def plain_loop(model, patients):
@@ -163,11 +172,17 @@ def run_occasions():
         model = replace(DRIFTING, occasions=drift)
         report_cost(f"  occasions of {drift.every:g} h", lambda model=model: model.fit(longest))
 
-    for sampled in "the first day", "every day":
-        print(f"Busulfan with four levels on {sampled}: a fit, and the AUC of the whole course:")
+    records = {
+        "Busulfan, four levels on the first day": lambda n: (BUSULFAN, course(n, 1, CHILD.times)),
+        "Busulfan, four levels every day": lambda n: (BUSULFAN, course(n, n, CHILD.times)),
+        "Busulfan, one level every day": lambda n: (BUSULFAN, course(n, n, [4])),
+        "Drifting vancomycin, a trough every day": daily_troughs,
+    }
+    for name, make in records.items():
+        print(f"{name}: a fit, and the AUC of the whole course:")
         for days in 4, 40:
-            child = course(days, days if sampled == "every day" else 1)
-            report_cost(f"  {days} days", lambda c=child, n=days: BUSULFAN.fit(c).auc(0, 24 * n))
+            model, one = make(days)
+            report_cost(f"  {days} days", lambda m=model, p=one, n=days: m.fit(p).auc(0, 24 * n))
 
     for name, model in pk.models.quinidine.items():
         gap = abs(pk.backtest(model, patients)["pit"] - plain_loop(model, patients)[1]).max()

@@ -61,7 +61,8 @@ class Sampler:
     accuracy: float = 0.01
 
     def bells(self) -> list[Bell]:
-        d, straight = len(self.cores[0].centre), not self.cores[0].lasting  # bends have own tails
+        """The cores, and cover for the tails. Bent cores have long tails of their own."""
+        d, straight = len(self.cores[0].centre), not self.cores[0].lasting
         wide = [Bell(core.centre, 3 * core.root, core.share / 4) for core in self.cores]
         return self.cores + [*wide, Bell(np.zeros(d), np.eye(d), 1 / 16)] * straight
 
@@ -105,8 +106,8 @@ class Sampler:
 
     def trusts(self, draws: Draws, margin: float = 1, enough: float = ENOUGH) -> bool:
         """Whether these draws give probabilities as accurately as is promised."""
-        # In many dimensions the two sets differ by twice their joint error. It is that of so many
-        # random draws, given that Sobol points are spared about 0.6 of the variance.
+        # In many dimensions the two sets differ reliably, by twice their joint error. `worth` is
+        # how many random draws would do as well, since Sobol points avoid 0.6 of the variance.
         size = draws.effective_size()
         worth = 1 / (1 / size - 0.6 / len(draws.weights))
         allowed = margin * self.accuracy * (2 if len(draws.points) > MANY and worth > 25_000 else 1)
@@ -144,8 +145,8 @@ def sample(likelihood: Likelihood, coarse: bool) -> tuple[Array, Sampler]:
     sampler, split = Sampler(likelihood, basis, cores, 256 * d, accuracy), False
     if basis is not None and (d > MANY or sampler.draws().efficiency() < 1 / 8):
         sampler = in_time_order(sampler, basis)
-        for step in range(7 if sampler.cores[0].lasting else 0):
-            if sampler.draws().efficiency() < 0.5 and len(sampler.cores[0].bends) < 3:
+        for step in range(7 if sampler.cores[0].lasting else 0):  # on small trial sets
+            if sampler.draws().efficiency() < 0.5:
                 sampler = replace(sampler, cores=bent(sampler, may_slide=step < 4))
     while size <= min(MAX_SIZE, MAX_NUMBERS / len(top)):
         bending = sampler.cores[0].lasting
