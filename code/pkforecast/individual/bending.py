@@ -7,7 +7,6 @@ Nothing depends on a later coordinate, so the change in volume is just the produ
 """
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, lsqr
 
 from pkforecast._support.checks import Array
 
@@ -30,6 +29,8 @@ def evening(u: Array, logs: Array, lasting: int, may_slide: bool) -> tuple[Array
 
     A small move m of a coordinate u takes u m - dm/du from a log weight: this is a regression.
     """
+    from scipy.sparse.linalg import LinearOperator, lsqr  # slow to import, and needed only here
+
     middle, high = np.quantile(logs, [0.5, 0.84])
     logs = np.maximum(logs - middle, 4 * (middle - high))  # the hopeless must not steer the fit
     if not (straight := bool(may_slide and logs.std() > 2)):  # from afar, curves fit only noise

@@ -62,9 +62,9 @@ class Sampler:
 
     def bells(self) -> list[Bell]:
         """The cores, and cover for the tails. Bent cores have long tails of their own."""
-        d, straight = len(self.cores[0].centre), not self.cores[0].lasting
+        d, unbent = len(self.cores[0].centre), not self.cores[0].lasting
         wide = [Bell(core.centre, 3 * core.root, core.share / 4) for core in self.cores]
-        return self.cores + [*wide, Bell(np.zeros(d), np.eye(d), 1 / 16)] * straight
+        return self.cores + [*wide, Bell(np.zeros(d), np.eye(d), 1 / 16)] * unbent
 
     @lru_cache(maxsize=8)  # noqa: B019  # redrawn when wanted, so that many fits take no memory
     def draws(self) -> Draws:
@@ -149,8 +149,8 @@ def sample(likelihood: Likelihood, coarse: bool) -> tuple[Array, Sampler]:
             if sampler.draws().efficiency() < 0.5:
                 sampler = replace(sampler, cores=bent(sampler, may_slide=step < 4))
     while size <= min(MAX_SIZE, MAX_NUMBERS / len(top)):
-        bending = sampler.cores[0].lasting
-        cores = bent(sampler) if bending else matched(sampler.cores, sampler.draws(), split)
+        may_bend = sampler.cores[0].lasting > 0
+        cores = bent(sampler) if may_bend else matched(sampler.cores, sampler.draws(), split)
         draws = (sampler := replace(sampler, cores=cores, size=size)).draws()
         # A forecast can look along a curved ridge in ways that the check does not: leave a margin.
         if sampler.trusts(draws, margin=1 if len(cores) <= len(found) else 0.75):
@@ -164,9 +164,10 @@ def sample(likelihood: Likelihood, coarse: bool) -> tuple[Array, Sampler]:
 
 def in_time_order(sampler: Sampler, informed: Array) -> Sampler:
     """The bells on axes that follow the occasions: all of them, unless there are too many."""
-    n = len(informed)
-    axes = informed @ np.linalg.eigh(informed.T * np.arange(n) @ informed)[1]
-    basis = np.eye(n) if n <= MAX_INFORMED else modes.signed(axes)
+    if (n := len(informed)) <= MAX_INFORMED:
+        basis: Array = np.eye(n)
+    else:
+        basis = modes.signed(informed @ np.linalg.eigh(informed.T * np.arange(n) @ informed)[1])
     turn, d, cores = basis.T @ informed, basis.shape[1], []
     lasting = len(sampler.likelihood.case.effects) if d > FEW else 0
     for centre, root, share, *_ in sampler.cores:
