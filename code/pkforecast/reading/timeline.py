@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from functools import lru_cache
 from itertools import groupby, pairwise
 
 from pkforecast.individual.records import Dose, Level
@@ -14,8 +13,6 @@ from pkforecast.reading.times import Times
 # Times are rounded to a few microseconds, so that 3 x 0.1 h and 0.3 h are the same moment.
 DECIMALS = 9
 WASHOUTS = ("OCC", "OCCASION")
-# Doses are immutable, and patients on one protocol have the same ones.
-_dose = lru_cache(maxsize=4096)(Dose)
 
 
 class Timeline:
@@ -146,14 +143,14 @@ class Timeline:
         amount, duration, steady, interval, additional, reset, fixed_rate, _ = dosing
         start, every = self.time[row], interval if steady else None
         try:
-            doses = [_dose(start, amount, duration, every, reset, fixed_rate, self.own[row])]
+            doses = [Dose(start, amount, duration, every, reset, fixed_rate, self.own[row])]
             later = bisect_right(fresh, start)
             for count in range(1, additional + 1):
                 time = round(start + count * interval, DECIMALS)
                 if later < len(fresh) and time >= fresh[later]:  # as in NONMEM
                     self.notes["Additional doses cut short by a later SS=1 or reset"].append(row)
                     break
-                doses.append(_dose(time, amount, duration, None, False, fixed_rate, self.own[row]))
+                doses.append(Dose(time, amount, duration, None, False, fixed_rate, self.own[row]))
         except ValueError as error:
             raise self.columns.error(row, "II" if interval else "RATE", str(error)) from None
         return doses
