@@ -55,6 +55,12 @@ def test_text_in_a_table_stays_text():
     assert "&lt;script&gt;" in html and "&lt;i&gt;" in html and "0.500" in html
 
 
+def test_a_cell_keeps_its_indent():
+    table = pk.table({"Part": ["Total", "  within"], "n": [2, 1]}, "d")
+    assert repr(table).splitlines()[2:] == ["Total       2", "  within    1"]
+    assert "<td>&nbsp;&nbsp;within</td>" in table._repr_html_()
+
+
 def test_a_table_may_have_no_rows():
     assert repr(pk.table({"a": [], "b": []})).split()[:2] == ["a", "b"]
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from tabulate import tabulate
 
+INDENT = "\u2800"  # a blank that tabulate does not strip, as it does spaces
+
 
 @dataclass(frozen=True, repr=False)
 class Table:
@@ -16,7 +18,12 @@ class Table:
 
     def drawn(self, form: str) -> str:
         sides = self.alignments if any(self.columns.values()) else None
-        return str(tabulate(self.columns, "keys", form, disable_numparse=True, colalign=sides))
+        cells = {
+            heading: [cell.lstrip(" ").rjust(len(cell), INDENT) for cell in column]
+            for heading, column in self.columns.items()
+        }
+        drawn = tabulate(cells, "keys", form, disable_numparse=True, colalign=sides)
+        return drawn.replace(INDENT, "&nbsp;" if "html" in form else " ")
 
     def __repr__(self) -> str:
         return self.drawn("simple")
