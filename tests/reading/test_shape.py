@@ -151,6 +151,15 @@ def test_one_message_lists_every_column_that_the_model_leaves_out(read):
     assert "a dose whose STATUS is Held: 1 row (line 4)" in repr(fit.patient)
 
 
+def test_a_held_dose_is_only_noted_once_keep_has_skipped_it(read):
+    extras = column("STATUS", "Given . Held . Given ."), column("WGT", "70 . 68 . . .")
+    patient = read(table(*extras), keep={"STATUS": "Given"})["1"]
+    assert patient.covariates == {"STATUS": "Given", "WGT": {0: 70, 12: 68}}
+    assert [line for line in repr(patient).splitlines() if "Held" in line] == [
+        "  Skipped, as a dose whose STATUS is Held: 1 row (line 4)."
+    ]
+
+
 def test_every_patient_of_the_table_is_asked_alike(read):
     rows = "\n1,0,400,,0\n1,2,,22,0\n1,2,,11,1\n2,0,200,,0\n2,2,,5,1"
     for patient in read(f"{HEADER},FREE{rows}").values():

@@ -91,6 +91,7 @@ class Columns:
         self.unitless: list[str] = []
         self.headings: dict[str, str] = {}  # as written, where they are aliases
         self.settled: set[tuple[str, str]] = set()  # such as ("STATUS", "dose"), by `keep`
+        self.ruled_out: set[tuple[str, str, int]] = set()  # the same, with each row that it skipped
         # R writes a spreadsheet's empty row as NA,NA,NA.
         rows = [row for row in table.rows if not MISSING.issuperset(map(str.upper, row[1]))]
         places = self._places({*map(split_heading, ignore)}, rows)

@@ -29,6 +29,7 @@ def keep_rows(columns: Columns, sorts: list[str], keep: Mapping) -> None:
             columns.settled.add((name, sort))
             for row in (row for row in rows[sort] if labels[row] not in {"", *kept}):
                 sorts[row] = f"Skipped, as a {sort} whose {name} is {columns.text[name][row]}"
+                columns.ruled_out.add((name, sort, row))
 
 
 def refuse_mixtures(columns: Columns, sorts: list[str]) -> None:

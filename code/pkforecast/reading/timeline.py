@@ -93,7 +93,8 @@ class Timeline:
 
     def history(self, name: str, cells: list) -> dict[float, object]:
         """A covariate's values, each from the hour at which it first holds."""
-        rows = [row for row in self.rows if cells[row] != ""]
+        held = self.columns.ruled_out  # "Held" is said of one dose, and not of the patient
+        rows = [row for row in self.rows if cells[row] != "" and (name, "dose", row) not in held]
         if len({cells[row] for row in rows}) == 1:
             return {min(map(self.time.__getitem__, rows)): cells[rows[0]]}
         last = {self.time[row]: row for row in rows}
