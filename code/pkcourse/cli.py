@@ -107,14 +107,14 @@ def _grade(options: argparse.Namespace) -> list[str]:
         )
     settings = options.column, options.id_column, options.sheet, options.out_of, options.overwrite
     if options.roster is None:
-        if any(settings):
+        if any(settings) or options.still_current:
             raise ValueError("those options describe a gradebook, so give --roster too")
         return grade(options.name, options.submissions, due=options.due)
     if options.out_of is not None and not 0 < options.out_of < float("inf"):
         raise ValueError(f"--out-of must be a positive number, not {options.out_of:g}")
     roster = Roster(options.roster.expanduser(), options.id_column, options.sheet)
     overwrite = frozenset(roster.only(name, "--overwrite") for name in options.overwrite or ())
-    gradebook = Gradebook(roster, options.column, options.out_of, overwrite)
+    gradebook = Gradebook(roster, options.column, options.out_of, overwrite, options.still_current)
     return grade(options.name, options.submissions, gradebook, options.due)
 
 
@@ -209,6 +209,10 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument(
         "--overwrite", nargs="*", action="extend", metavar="ID",
         help="replace these students' marks, although they were typed into the gradebook",
+    )  # fmt: skip
+    grade.add_argument(
+        "--still-current", action="store_true",
+        help="use a gradebook again: no mark has been uploaded or typed since it was downloaded",
     )  # fmt: skip
     grade.add_argument(
         "--due", type=_deadline, metavar='"YYYY-MM-DD HH:MM"',

@@ -187,7 +187,7 @@ def test_ids_at_odds_with_the_roster_are_held_until_credited(course):
     first, second = read_csv(course.private / "review.csv")
     typed = [first | {"credit to": "bek"}, second | {"credit to": "10"}]
     write_csv(course.private / "review.csv", typed)
-    graded(course, CANVAS.format("", ""))
+    graded(course, CANVAS.format("", ""), "--still-current")
     assert entered(course) == {"007": "10", "008": "10", "010": "10"}
 
 

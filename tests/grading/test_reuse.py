@@ -1,5 +1,8 @@
 """Grading with a gradebook that has been graded with already."""
 
+import os
+import time
+
 import pytest
 
 from assignments.classroom import read_csv, write_csv
@@ -49,8 +52,8 @@ def test_a_round_is_carried_on_with_one_download_and_uploaded_whole(course):
     for n, text in enumerate([None, None, "not a notebook", None]):
         hand_in(course, site, n, text)
     options = download(course, site)
-    for _ in range(2):
-        course.grade(*options)
+    course.grade(*options)
+    course.grade(*(options := (*options, "--still-current")))
     (row,) = read_csv(course.private / "review.csv")
     write_csv(course.private / "review.csv", [row | {"mark": "3"}])
     course.grade(*options)
@@ -77,3 +80,91 @@ def test_a_very_long_comment_is_read_and_kept(course):
     hand_in(course, site, 0)
     course.grade(*download(course, site))
     assert upload(course, site)[0] == "100.00" and site.records[0].comment == comment
+
+
+UNGUARDED = [kind for kind in SITES if not kind.guards_newer_records]
+
+
+def penalise(course, n):
+    (course.private / "adjustments.csv").write_text(f"student id,change,reason\n{1000 + n},-1,Late")
+
+
+def save_again(path, site):
+    """As a spreadsheet does it: a new time, other line ends, and 100 for 100.00."""
+    text = path.read_bytes().decode(site.encoding).replace("\r\n", "\n").replace(".00", "")
+    path.write_bytes(text.encode(site.encoding))
+    os.utime(path, (later := time.time() + 60, later))
+
+
+@pytest.mark.parametrize("kind", UNGUARDED)
+@pytest.mark.parametrize("is_saved_again", [False, True])
+def test_two_old_downloads_cannot_undo_a_typed_mark(course, kind, is_saved_again):
+    site = kind()
+    for n in (0, 1):
+        hand_in(course, site, n)
+    course.grade(*(old := download(course, site)))
+    upload(course, site)
+    site.enter(0, "70")
+    penalise(course, 1)
+    if is_saved_again:
+        save_again(old[1], site)
+    before = results(course)
+    with pytest.raises(ValueError, match=r"(?s)could undo.* again.*--still-current"):
+        course.grade(*old)
+    assert results(course) == before
+    course.grade(*download(course, site))
+    assert upload(course, site) == ["70.00", "80.00", "", ""]
+
+
+@pytest.mark.parametrize("kind", UNGUARDED)
+@pytest.mark.parametrize("old", [0, 1])
+def test_any_earlier_gradebook_is_known_by_its_marks_when_it_is_saved_again(course, kind, old):
+    """The first led to an upload, and the second to none."""
+    site, downloads = kind(), []
+    hand_in(course, site, 0)
+    for n in range(3):
+        if n == 2:
+            site.enter(0, "70")
+        downloads.append(download(course, site, f"grades ({n}).csv"))
+        course.grade(*downloads[n])
+        upload(course, site)
+    hand_in(course, site, 1)
+    save_again(downloads[old][1], site)
+    with pytest.raises(ValueError, match="could undo"):
+        course.grade(*downloads[old])
+
+
+def test_a_gradebook_that_needed_no_change_is_not_trusted_for_a_later_one(course):
+    hand_in(course, site := Canvas(), 0)
+    course.grade(*download(course, site))
+    upload(course, site)
+    course.grade(*(checked := download(course, site)))
+    course.grade(*checked)  # there is nothing to upload, and so nothing to undo
+    penalise(course, 0)
+    with pytest.raises(ValueError, match="could undo"):
+        course.grade(*checked)
+    course.grade(*download(course, site))
+    assert upload(course, site)[0] == "80.00"
+
+
+def test_moodles_worksheet_may_be_reused_since_moodle_keeps_what_is_newer(course):
+    site = Worksheet()
+    hand_in(course, site, 0)
+    course.grade(*(old := download(course, site)))
+    upload(course, site)
+    site.enter(0, "70")
+    course.grade(*old)
+    assert upload(course, site)[0] == "70.00"
+
+
+def test_canvas_group_members_who_are_marked_one_by_one_are_not_passed_over(course):
+    """Canvas then gives a copy of the group's notebook under each member's account."""
+    site = Canvas()
+    for n in (0, 1):
+        hand_in(course, site, n, work(course, "1000"))
+    course.grade(*download(course, site))
+    (row,) = read_csv(course.private / "review.csv")
+    write_csv(course.private / "review.csv", [row | {"credit to": "1001"}])
+    assert "--still-current" in course.printed
+    course.grade(*download(course, site), "--still-current")
+    assert upload(course, site) == ["100.00", "100.00", "", ""]

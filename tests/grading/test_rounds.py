@@ -192,7 +192,8 @@ def test_a_new_column_leaves_brightspaces_last_column_last(course, tmp_path):
     for row in [("OrgDefinedId", "End-of-Line Indicator"), ("#1001", "#"), ("#1002", "#")]:
         book.active.append(row)
     book.save(tmp_path / "grades.xlsx")
-    course.grade("--roster", tmp_path / "grades.xlsx", source=tmp_path / "all.zip")
+    options = "--roster", tmp_path / "grades.xlsx", "--still-current"
+    course.grade(*options, source=tmp_path / "all.zip")
     assert (course.private / "gradebook.csv").read_text().split() == filled.split()
 
 

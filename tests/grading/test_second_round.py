@@ -96,7 +96,7 @@ def test_an_old_download_is_refused_and_a_reused_one_is_questioned(course, tmp_p
     course.hand_in("1000")
     course.grade("--roster", old)
     assert "do NOT upload" not in course.printed
-    course.grade("--roster", old)
+    course.grade("--roster", old, "--still-current")
     assert "do NOT upload" in " ".join(course.printed.split())
     assert "dealt with" not in course.printed
     site.enter(0, "83.94")
@@ -168,9 +168,8 @@ def test_heeding_that_warning_leaves_our_marks_ours(course):
     a_round(course, site, {0: True, 1: False})
     a_round(course, site, {0: False, 1: False})
     adjust(course, "1001,-1,Late")
-    course.grade(
-        "--roster", course.folder.parent / "roster", source=course.folder.parent / "all.zip"
-    )
+    options = "--roster", course.folder.parent / "roster", "--still-current"
+    course.grade(*options, source=course.folder.parent / "all.zip")
     assert a_round(course, site, {0: False, 1: False})[:2] == ["100.00", "80.00"]
 
 

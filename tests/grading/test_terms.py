@@ -105,7 +105,16 @@ class Term(RuleBasedStateMachine):
             self.roster.write_bytes(self.site.download())
             os.utime(self.roster, (tick := next(self.ticks), tick))
             self.downloaded = list(self.site.records)
-        self.course.grade("--roster", self.roster, *self.site.options)
+        try:
+            self.course.grade("--roster", self.roster, *self.site.options)
+        except ValueError as refusal:
+            assert "--still-current" in str(refusal)
+            if not self.is_current():
+                return self.grade(afresh=True, upload=upload)
+            self.course.grade("--roster", self.roster, *self.site.options, "--still-current")
+        else:  # whatever a used gradebook gives unasked must be safe to upload
+            written = self.site.read((self.course.private / self.site.file_name).read_bytes())
+            assert afresh or self.site.guards_newer_records or not written
         self.graded |= self.work()
         self.allow_for_doubt(read_csv(self.course.private / "marks.csv"))
         self.ready = (self.course.private / self.site.file_name).read_bytes()
@@ -119,10 +128,12 @@ class Term(RuleBasedStateMachine):
     def work(self):
         return {path.read_bytes() for path in self.course.inbox.rglob("*.ipynb")}
 
+    def is_current(self):
+        return [r.mark for r in self.downloaded] == [r.mark for r in self.site.records]
+
     def can_upload(self):
         """Only Moodle's worksheet can be uploaded after the column has changed underneath it."""
-        marks = [[record.mark for record in when] for when in (self.downloaded, self.site.records)]
-        return self.ready and (self.site.guards_newer_records or marks[0] == marks[1])
+        return self.ready and (self.site.guards_newer_records or self.is_current())
 
     @precondition(can_upload)
     @rule()

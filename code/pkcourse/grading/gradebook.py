@@ -1,5 +1,7 @@
 """The column that the marks go into, and the file that carries them there."""
 
+import hashlib
+import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -24,6 +26,11 @@ class Filled:
     is_hidden: bool = False  # by anonymous grading
     handed_in: set[int] = field(default_factory=set)  # lines, by the system's own account
     waiting: set[int] = field(default_factory=set)  # those whose latest work has no mark there
+    digest: str = ""  # of the column as it was downloaded
+
+    @property
+    def has_upload(self) -> bool:
+        return any(change.is_upload for change in self.changes)
 
     def having(self, outcome: str) -> list[Change]:
         return [change for change in self.changes if change.outcome == outcome]
@@ -37,6 +44,7 @@ class Gradebook:
     heading: str | None = None
     out_of: float | None = None
     overwrite: frozenset[Person] = frozenset()  # whose typed marks are to be replaced
+    is_current: bool = False  # on the instructor's word, no mark has changed since the download
 
     @property
     def file_name(self) -> str:
@@ -104,6 +112,7 @@ class Gradebook:
             for line, (mark, comment) in results.items()
         }
         title = "worksheet" if system.marks_column else title  # in whichever language
+        filled.digest = self._digest(title, existing)
         filled.changes = decide(roster, existing, marks, ledger, title, self.overwrite)
         comment_column = roster.column(system.comment_column)
         for change in filled.changes:
@@ -114,6 +123,16 @@ class Gradebook:
         lines = [change.person.line for change in filled.changes if change.is_upload]
         filled.data = self._whole(entries) if system is OWN_LIST else self._upload(entries, lines)
         return filled
+
+    def _digest(self, title: str, cells: Mapping[int, str]) -> str:
+        """The same for the same marks, however a spreadsheet has sorted or rewritten them."""
+        texts = ((person.key.lstrip("0"), cells.get(person.line)) for person in self.roster.people)
+        marks = sorted(
+            (who, text if (mark := number_in(text)) is None else f"{mark:g}")
+            for who, text in texts
+            if text
+        )
+        return hashlib.sha256(json.dumps([title, marks]).encode()).hexdigest()
 
     def _handed_in(self, marks: Mapping[int, str]) -> tuple[set[int], set[int]]:
         """The lines of those who have handed in, and of those among them who await a mark."""

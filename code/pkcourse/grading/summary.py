@@ -167,7 +167,12 @@ def next_steps(
 def _gradebook_steps(
     system: System, filled: Filled, absent: list[Person], is_finished: bool
 ) -> list[str]:
-    steps, uploads = [], [change for change in filled.changes if change.is_upload]
+    steps = []
+    if not (is_finished or system is OWN_LIST or system.keeps_newer_marks):
+        steps.append(
+            "For that run, download the gradebook again if you have uploaded or typed any mark "
+            "by then, and add --still-current if you have not."
+        )
     if system is not OWN_LIST and any(change.is_repeat for change in filled.changes):
         steps.append(
             "The gradebook that you gave lacks marks from an earlier run. If you have uploaded "
@@ -189,7 +194,7 @@ def _gradebook_steps(
     if is_finished and not steps:
         steps.append("Every submission has been dealt with.")
     if is_finished:
-        steps.append(system.marks_step if uploads else "The gradebook needs no change.")
+        steps.append(system.marks_step if filled.has_upload else "The gradebook needs no change.")
     return steps
 
 

@@ -50,6 +50,7 @@ class System:
     last_column: str = ""
     carried: str = ""  # the columns that an upload needs, besides ids, names and the marks
     tabbed_suffix: str = ".csv"  # of a text file split by tabs
+    keeps_newer_marks: bool = False  # it skips a row of an upload that has changed since download
     marks_step: str = "Upload the gradebook."
 
 
@@ -87,6 +88,7 @@ MOODLE_WORKSHEET = replace(
     unlocked_column="gradecanbechanged|bewertungkanngeändertwerden",
     locked="no|nein",
     carried=".*",  # all are about this assignment, and only the mark and the comment are entered
+    keeps_newer_marks=True,
     marks_step='Upload the gradebook with "Upload grading worksheet", leaving the box about '
     "more recent records unticked.",
 )
