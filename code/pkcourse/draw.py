@@ -23,6 +23,7 @@ from pkcourse.exercise import (
     Rejected,
     Rng,
     Written,
+    half_up,
     require,
 )
 from pkcourse.exercise.key import allowance, instruction, proportion_for_percentage, with_unit
@@ -122,7 +123,7 @@ def _freeze_numeric(question: Numeric) -> tuple[Public, Private]:
         reach = round(0.005 + answer.tolerance / 100, 4)
         mistakes.append(proportion_for_percentage(_significant(answer.value / 100), reach))
     prompt = f"{_markdown(question.prompt)}\n\n{instruction(question.unit, question.decimals)}"
-    shown = with_unit(f"{answer.value:.{question.decimals}f}", question.unit)
+    shown = with_unit(f"{half_up(answer.value):.{question.decimals}f}", question.unit)
     solution = f"{_markdown(question.solution)}\n\nAnswer: **{shown}**."
     return (
         Public(prompt=prompt, inputs=_inputs(question.inputs), unit=question.unit),
@@ -135,7 +136,10 @@ def _freeze_choice(question: Choice, rng: Rng) -> tuple[Public, Private]:
     if not 2 <= len(texts) <= len(ascii_uppercase):
         raise ValueError("a Choice needs from 1 to 25 mistakes, which are its wrong options")
     require(len(set(texts)) == len(texts), "two options are the same")
-    options = [texts[i] for i in rng.permutation(len(texts))]
+    in_order = [_one_line(text) for text in question.order]
+    if in_order and sorted(in_order) != sorted(texts):
+        raise ValueError("the order of a Choice must list the answer and each wrong option once")
+    options = in_order or [texts[i] for i in rng.permutation(len(texts))]
     right, *wrong = (ascii_uppercase[options.index(text)] for text in texts)
     mistakes = [
         Outcome(letter, 0, mistake.name, _one_line(mistake.feedback))
@@ -144,7 +148,9 @@ def _freeze_choice(question: Choice, rng: Rng) -> tuple[Public, Private]:
     solution = f"{_markdown(question.solution)}\n\nAnswer: **{right}**. {texts[0]}"
     return (
         Public(prompt=_markdown(question.prompt), inputs=_inputs(question.inputs), options=options),
-        Private(solution=solution, answer=Outcome(right), mistakes=mistakes),
+        Private(
+            solution=solution, answer=Outcome(right), mistakes=mistakes, is_ordered=bool(in_order)
+        ),
     )
 
 

@@ -1,8 +1,11 @@
 """Two hundred variants of every exercise, as a student would meet them."""
 
+import ast
+import inspect
 import json
 import re
 from collections import Counter
+from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 
 import numpy as np
@@ -145,6 +148,43 @@ def test_no_letter_is_a_good_guess(name):
     counts = Counter(variant.private.answer.value for variant in pool(name))
     assert len(counts) >= 4
     assert max(counts.values()) < 75
+
+
+def test_weeks_are_offered_in_their_order():
+    for variant in pool("week_of_the_next_level"):
+        assert variant.public.options == [f"Week {week}." for week in range(1, 6)]
+
+
+@pytest.mark.parametrize("name", of_kind("numeric"))
+def test_the_answer_is_rounded_as_by_hand(name):
+    for variant in pool(name):
+        printed = Decimal(re.search(r"Answer: \*\*([\d.]+)", variant.private.solution)[1])
+        assert printed == Decimal(str(variant.private.answer.value)).quantize(
+            printed, ROUND_HALF_UP
+        )
+
+
+class Watched(ast.NodeTransformer):
+    """Pass each ``{value:spec}`` of an f-string through ``watch(value, spec)``."""
+
+    def visit_FormattedValue(self, node):
+        if node.format_spec:
+            node.value = ast.Call(ast.Name("watch", ast.Load()), [node.value, node.format_spec], [])
+        return node
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_no_half_in_the_working_is_rounded_down(part):
+    def watch(value, spec):
+        if isinstance(value, float):
+            assert format(value, spec) == format(value * (1 + 1e-13), spec), value
+        return value
+
+    module = inspect.getmodule(for_part(part)[0].make)
+    tree = ast.fix_missing_locations(Watched().visit(ast.parse(inspect.getsource(module))))
+    exec(compile(tree, module.__file__, "exec"), names := {"watch": watch})
+    for found in for_part(part):
+        draw(names[found.id], 60, "", purpose="practice")
 
 
 @pytest.mark.parametrize("name", of_kind("function"))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from pkcourse.bank import EXERCISES, for_part, load_exercises, with_private
 from pkcourse.draw import draw, published
-from pkcourse.exercise import Mistake, Numeric, exercise, pick
+from pkcourse.exercise import Choice, Mistake, Numeric, exercise, pick
 from pkcourse.exercise.judge import judge, read_number
 
 GUIDE = Path(__file__).parents[2] / "docs" / "exercises.md"
@@ -120,6 +120,16 @@ def test_an_exercise_with_few_variants_can_still_be_set():
 def test_a_mistake_that_cannot_be_told_from_the_answer_is_refused():
     with pytest.raises(ValueError, match="'near miss' cannot be told from 'the answer'"):
         numeric(1.0, mistakes=[Mistake("near miss", 1.015, "No.")])
+
+
+def test_an_order_that_is_not_of_the_options_is_refused():
+    @exercise("Odd", part="1", level="easy", objective="None")
+    def odd(rng):
+        wrong = [Mistake("two", "2", "No.")]
+        return Choice(prompt="?", answer="1", mistakes=wrong, solution="", order=["1", "3"])
+
+    with pytest.raises(ValueError, match="must list the answer and each wrong option once"):
+        draw(odd, 1, "seed")
 
 
 def test_an_unknown_part_lists_the_parts():

@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pkcourse.assignments.assign import assign
+from pkcourse.bank import EXERCISES
 from pkcourse.exercise import Choice, Function, Mistake, Numeric, exercise
 from pkcourse.exercise.judge import judge
 from pkcourse.exercise.variant import Outcome
@@ -365,3 +366,15 @@ def test_no_export_names_a_mistake_for_an_answer_at_a_bound(tmp_path, unit, scal
         assert named(str(failure.value)) == expected
     (group,) = canvas_files(folder)[1]
     assert named(group.toxml()) == ["Half.", "Nearly."][: 2 if unit else 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "shuffles"), [("week_of_the_next_level", False), ("alert_decision", True)]
+)
+def test_moodle_shuffles_only_options_with_no_natural_order(tmp_path, name, shuffles):
+    assign(folder := tmp_path / "hw", [EXERCISES[name]], "a seed", 2)
+    ((question, _),) = moodle_pools(folder).values()
+    assert (text(question, "shuffleanswers").lower() in ("true", "1")) == shuffles
+    export(folder, "moodle-cloze")
+    cloze = next(folder.glob("private/*-cloze.xml")).read_text(encoding="utf-8")
+    assert (":MULTICHOICE_VS:" if shuffles else ":MULTICHOICE_V:") in cloze

@@ -23,6 +23,7 @@ from pkcourse.exercise import (
     Rng,
     Written,
     exercise,
+    half_up,
     listed,
     pick,
     require,
@@ -118,8 +119,8 @@ def map_forecast(rng: Rng) -> Numeric:
             ),
         ],
         solution=f"""The particle with the most weight is $CL$ = {best} L/h, so
-        $k = CL/V$ = {best / case.volume:.4f} /h. The curve starts at $D/V$ =
-        {case.dose / case.volume:.3f} mg/L, and by {case.time} h a fraction $e^{{-kt}}$ =
+        $k = CL/V$ = {half_up(best / case.volume):.4f} /h. The curve starts at $D/V$ =
+        {half_up(case.dose / case.volume):.3f} mg/L, and by {case.time} h a fraction $e^{{-kt}}$ =
         {np.exp(-best * case.time / case.volume):.4f} of that remains. The other two particles play
         no part, although together they hold {1 - weight:.0%} of the weight.""",
     )
@@ -563,7 +564,7 @@ def best_sampling_time(rng: Rng) -> Choice:
         ],
         solution=f"""A level is informative when different clearances predict concentrations that
         are far apart compared with the error. Early on, the curves have not yet parted, and late
-        on they are all near zero. The gap is widest at about $t = V/CL$ = {1 / k:.1f} h.
+        on they are all near zero. The gap is widest at about $t = V/CL$ = {half_up(1 / k):.1f} h.
 
         To check this, compare clearances 10% below and 10% above {clearance} L/h. At
         {listed(times, "g")} h their curves differ by {listed(gaps, ".1%")} of the starting
@@ -599,8 +600,8 @@ def effective_sample_size(rng: Rng) -> Numeric:
             ),
         ],
         solution=rf"""Divide by the total, {sum(raw)}, to get weights of {listed(weights, ".3f")}.
-        The effective sample size is $1 / \sum_i w_i^2$ = 1 / {squares:.4f}. It would be 5 for
-        equal weights and 1 if a single particle held everything. So few effective particles
+        The effective sample size is $1 / \sum_i w_i^2$ = 1 / {half_up(squares):.4f}. It would be 5
+        for equal weights and 1 if a single particle held everything. So few effective particles
         cannot describe a tail: the remedy is more particles where the posterior lies.""",
     )
 
@@ -641,7 +642,7 @@ def importance_weight(rng: Rng) -> Numeric:
         solution=f"""Prior times likelihood, {listed(product, ".4f")}, says how much each value
         deserves. The proposal says how often it is drawn, so divide by that, to get
         {listed(ratios, ".4f")}. The first weight is the first of these over their sum,
-        {ratios.sum():.4f}. A real calculation does the same with thousands of draws.""",
+        {half_up(ratios.sum()):.4f}. A real calculation does the same with thousands of draws.""",
     )
 
 

@@ -22,6 +22,7 @@ from pkcourse.exercise import (
     Rng,
     Written,
     exercise,
+    half_up,
     listed,
     pick,
     require,
@@ -218,11 +219,11 @@ def averaged_sd(rng: Rng) -> Numeric:
         ],
         solution=rf"""The mean is $\mu$ = {models.mean:.2f}. The within variance is
         $\sum_m w_m v_m$ = {weighted_sum(models.weights, np.square(models.sds), "g")} =
-        {within:.2f}. The between variance is $\sum_m w_m (\mu_m - \mu)^2$ =
+        {half_up(within):.2f}. The between variance is $\sum_m w_m (\mu_m - \mu)^2$ =
         {weighted_sum(models.weights, squares, ".2f")} = {between:.2f}.
 
-        The SD is the square root of their sum, {within + between:.2f}. Disagreement between the
-        models accounts for {between / (within + between):.0%} of the variance.""",
+        The SD is the square root of their sum, {half_up(within + between):.2f}. Disagreement
+        between the models accounts for {between / (within + between):.0%} of the variance.""",
     )
 
 
@@ -262,9 +263,10 @@ def average_predictions(rng: Rng) -> Numeric:
             ),
         ],
         solution=f"""Predict with each model, then average:
-        {weighted_sum(weights, effects, ".2f")}. Averaging the parameters gives {blended:.1f} units
-        instead, from a third curve that neither model proposed. Between models of different
-        forms it could not even be attempted: a linear model has no plateau to average.""",
+        {weighted_sum(weights, effects, ".2f")}. Averaging the parameters gives
+        {half_up(blended):.1f} units instead, from a third curve that neither model proposed.
+        Between models of different forms it could not even be attempted: a linear model has no
+        plateau to average.""",
     )
 
 
@@ -504,7 +506,7 @@ def wider_parameter_prior(rng: Rng) -> Numeric:
         solution=f"""The marginal likelihood is the likelihood averaged over the prior. The prior
         density is now {factor} times lower wherever the likelihood matters, so the marginal
         likelihood is {factor} times lower too. The odds fall from {odds * factor:.3f} to
-        {odds:.3f}, and the probability is the odds divided by one plus the odds.
+        {half_up(odds):.3f}, and the probability is the odds divided by one plus the odds.
 
         The Emax model's own forecasts have not moved, because the data rule out the added range.
         Had they left it open, its forecasts beyond the data would have changed as well.""",
@@ -727,7 +729,7 @@ def grid_evidence(rng: Rng) -> Numeric:
         over, so the Bayes factor is {evidence:g} / {rival}, and the data favour the
         {"linear model" if evidence > rival else "rival"}. The linear model's best slope fits
         better than the rival does, but had the least prior weight. Its Occam factor is
-        {evidence:g} / {max(likelihoods)} = {evidence / max(likelihoods):.2f}.""",
+        {evidence:g} / {max(likelihoods)} = {half_up(evidence / max(likelihoods)):.2f}.""",
     )
 
 

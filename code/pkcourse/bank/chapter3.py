@@ -14,6 +14,7 @@ from pkcourse.exercise import (
     Rng,
     Written,
     exercise,
+    half_up,
     listed,
     pick,
     require,
@@ -183,7 +184,7 @@ def log_sd_with_covariance(rng: Rng) -> Numeric:
         ],
         solution=rf"""The covariance is the correlation times both SDs: $C_{{ak}}$ =
         {covariance:.6f}. The four terms of $V_a + h^2 V_k - 2 h C_{{ak}} + \sigma^2$ are
-        {a_sd**2:.4f}, {(h * k_sd) ** 2:.4f}, {-cross:.4f} and {sigma**2:.4f}. They sum to
+        {a_sd**2:.4f}, {(h * k_sd) ** 2:.4f}, {half_up(-cross):.4f} and {sigma**2:.4f}. They sum to
         {independent - cross:.4f}, and the SD is the square root.
 
         With a positive covariance, lines that start high also fall fast, so the two errors partly
@@ -227,7 +228,7 @@ def narrowest_horizon(rng: Rng) -> Numeric:
         solution=rf"""The variance $V_a + h^2 V_k - 2 h C_{{ak}} + \sigma^2$ is a parabola in $h$.
         The covariance is the correlation times both SDs, and the lowest point of the parabola
         is at $h = C_{{ak}} / V_k$ =
-        {correlation * a_sd * k_sd:.6f} / {k_sd**2:.6f}.
+        {half_up(correlation * a_sd * k_sd):.6f} / {k_sd**2:.6f}.
 
         Lines that start high fall fast, so they converge before they fan out. A line fitted only
         to past levels usually has a negative covariance when $a$ is its value at the last sample.
@@ -463,7 +464,7 @@ def first_order_sd(rng: Rng) -> Numeric:
         is centred on {amplitude * decay:.3f} mg/L. One SD of $A$ moves it by {decay:.4f} ×
         {amplitude_sd} mg/L, and one SD of $k$ moves it by {amplitude * decay:.3f} × {h} × {k_sd}
         mg/L. The squares of these effects are {from_a:.4f} and {from_k:.4f}. With $\sigma^2$ =
-        {sigma**2:.4f}, the variance is {total:.4f}.
+        {sigma**2:.4f}, the variance is {half_up(total):.4f}.
 
         At $h = 0$ the SD was {np.hypot(amplitude_sd, sigma):.3f} mg/L. The method treats the
         curve as straight near the means, so check it by simulation when $h$ times the SD of $k$ is
@@ -542,8 +543,8 @@ def process_noise(rng: Rng) -> Numeric:
         ],
         solution=rf"""An error in the rate acts in the same direction every hour and contributes
         $h^2 V_k$ = {(h * k_sd) ** 2:.4f}. Independent steps add their variances and contribute
-        {h} × {drift}² = {h * drift**2:.4f}. Residual error enters once, as $\sigma^2$ =
-        {sigma**2:.4f}. The total is {total:.4f}.
+        {h} × {drift}² = {half_up(h * drift**2):.4f}. Residual error enters once, as $\sigma^2$ =
+        {sigma**2:.4f}. The total is {half_up(total):.4f}.
 
         The three grow as $h^2$, as $h$ and not at all. More levels today would shrink the first,
         but could do nothing about steps that have not yet happened.""",

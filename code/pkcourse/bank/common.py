@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
-from pkcourse.exercise import Mistake, Rng, require, tidy
+from pkcourse.exercise import Mistake, Rng, half_up, require, tidy
 
 Z95 = float(ndtri(0.95))  # 1.645: a one-sided 95% limit, or the end of a central 90% interval
 Z975 = float(ndtri(0.975))  # 1.960
@@ -32,7 +32,7 @@ def normalised(values: ArrayLike) -> np.ndarray:
 def weighted_sum(weights: ArrayLike, values: ArrayLike, spec: str = ".3f") -> str:
     """Write out a weighted sum, term by term, for a worked solution."""
     terms = zip(np.asarray(weights), np.asarray(values), strict=True)
-    return " + ".join(f"{weight:g} × {value:{spec}}" for weight, value in terms)
+    return " + ".join(f"{weight:g} × {half_up(value):{spec}}" for weight, value in terms)
 
 
 def variance_for_sd(variance: float) -> Mistake:

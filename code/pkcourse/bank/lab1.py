@@ -12,6 +12,7 @@ from pkcourse.exercise import (
     Rng,
     Written,
     exercise,
+    half_up,
     listed,
     pick,
     require,
@@ -181,11 +182,11 @@ def infant_concentration(rng: Rng) -> Numeric:
                 "That is all the drug that was given. A little of it has been eliminated.",
             ),
         ],
-        solution=f"""In L/h the clearance is {clearance / 1000:.4f}, so $k = CL/V$ = {k:.5f} /h.
-        The doses were given {listed(elapsed, "g")} h earlier, and $D e^{{-kt}}$ leaves
-        {listed(left, ".3f")} mg of them. Their sum is divided by the volume. Only
-        {1 - left.sum() / sum(doses):.0%} of the drug has gone, so a level at this time would say
-        more about volume than about clearance.""",
+        solution=f"""In L/h the clearance is {clearance / 1000:.4f}, so $k = CL/V$ =
+        {half_up(k):.5f} /h. The doses were given {listed(elapsed, "g")} h earlier, and
+        $D e^{{-kt}}$ leaves {listed(left, ".3f")} mg of them. Their sum is divided by the volume.
+        Only {1 - left.sum() / sum(doses):.0%} of the drug has gone, so a level at this time would
+        say more about volume than about clearance.""",
     )
 
 

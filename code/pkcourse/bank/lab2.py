@@ -19,6 +19,7 @@ from pkcourse.exercise import (
     Rng,
     Written,
     exercise,
+    half_up,
     listed,
     pick,
     require,
@@ -242,9 +243,9 @@ def ed50_prior(rng: Rng) -> Numeric:
         {listed(posterior, ".3f")}. The probability is
         {weighted_sum(posterior.round(3), chances, ".2f")}.
 
-        Equal prior weights would give {with_equal_priors:.1%}, which is higher. The sceptic leans
-        to a large $ED_{{50}}$, and a curve that rises slowly has gained less by 50 µg. The trial
-        weakens that opinion, but five means are too few to erase it.""",
+        Equal prior weights would give {half_up(with_equal_priors):.1%}, which is higher. The
+        sceptic leans to a large $ED_{{50}}$, and a curve that rises slowly has gained less by
+        50 µg. The trial weakens that opinion, but five means are too few to erase it.""",
     )
 
 

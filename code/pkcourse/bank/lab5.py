@@ -11,6 +11,7 @@ from pkcourse.exercise import (
     Rng,
     Written,
     exercise,
+    half_up,
     listed,
     pick,
     require,
@@ -53,7 +54,7 @@ def trapezoid_auc(rng: Rng) -> Numeric:
         ],
         solution=f"""The three trapezoids are {listed(widths)} h wide, and their areas are
         {listed(parts, ".1f")} mg·h/L. A day has two such intervals, so double their sum of
-        {parts.sum():.1f}.""",
+        {half_up(parts.sum()):.1f}.""",
     )
 
 
@@ -204,8 +205,8 @@ def value_of_a_level(rng: Rng) -> Numeric:
         solution=f"""Without the level, keeping costs {slow} × {excess} = {keep:.3f} and cutting
         {1 - slow:g} × {short} = {cut:.3f}, so the best loses {without:.3f}. With it, the better
         choice after either result is to follow it. That errs in {100 - right}% of each kind of
-        patient, and loses {error:g} × ({keep:.3f} + {cut:.3f}) = {after:.4f}. The value is the
-        difference.""",
+        patient, and loses {error:g} × ({keep:.3f} + {cut:.3f}) = {half_up(after):.4f}. The value is
+        the difference.""",
     )
 
 
@@ -238,9 +239,10 @@ def paired_simulation_error(rng: Rng) -> Numeric:
             ),
         ],
         solution=f"""Each patient's difference is 1, 0 or −1. Its mean is {gained - lost} / {size} =
-        {mean:.4f}, and its mean square is {gained + lost} / {size}. The variance is the mean square
-        less the squared mean. Divide that by {size}, take the root, and multiply by 100. The gain
-        of {100 * mean:.2f} points is {100 * mean / error:.1f} standard errors.""",
+        {half_up(mean):.4f}, and its mean square is {gained + lost} / {size}. The variance is the
+        mean square less the squared mean. Divide that by {size}, take the root, and multiply
+        by 100. The gain of {half_up(100 * mean):.2f} points is {100 * mean / error:.1f} standard
+        errors.""",
     )
 
 

@@ -11,6 +11,7 @@ from pkcourse.exercise import (
     Rng,
     Written,
     exercise,
+    half_up,
     listed,
     pick,
     require,
@@ -49,7 +50,7 @@ def hidden_far_coverage(rng: Rng) -> Numeric:
         ],
         solution=f"""There are {total} − {near} = {far} levels at longer horizons, and {inside} −
         {near_inside} = {far_inside} of them are inside. The overall coverage of
-        {inside / total:.0%} hides this, because most of the levels are near ones.""",
+        {half_up(inside / total):.0%} hides this, because most of the levels are near ones.""",
     )
 
 
@@ -119,8 +120,9 @@ def clearance_weeks_later(rng: Rng) -> Numeric:
         ],
         solution=f"""His log clearance is ln({now} / {typical}) = {difference:.3f} above the typical
         value. The lasting share is {lasting}² / ({lasting}² + {passing}²) = {share:.3f}, so the
-        share kept is {share:.3f} + {1 - share:.3f} × {rho**weeks:.3f} = {kept:.3f}. The forecast is
-        {typical} times the exponential of {kept:.3f} × {difference:.3f}.""",
+        share kept is {share:.3f} + {1 - share:.3f} × {half_up(rho**weeks):.3f} =
+        {half_up(kept):.3f}. The forecast is {typical} times the exponential of
+        {half_up(kept):.3f} × {difference:.3f}.""",
     )
 
 
@@ -182,22 +184,23 @@ def coverage_without_occasions(rng: Rng) -> Numeric:
             ),
             Mistake("as promised", 90, "That is what the model promises. Allow for the change."),
         ],
-        solution=f"""The interval reaches 1.645 × {today} = {reach:.4f} to either side. The true SD
-        for tomorrow is the square root of {today}² + {change}², which is {sd:.4f}. The limits are
-        thus only {reach / sd:.3f} true SDs from the mean, and we want the normal area between
-        them.""",
+        solution=f"""The interval reaches 1.645 × {today} = {half_up(reach):.4f} to either side. The
+        true SD for tomorrow is the square root of {today}² + {change}², which is {sd:.4f}. The
+        limits are thus only {reach / sd:.3f} true SDs from the mean, and we want the normal area
+        between them.""",
     )
 
 
 @exercise("The week of the next level", part="lab6", level="hard", objective=AGAIN)
 def week_of_the_next_level(rng: Rng) -> Choice:
     stable, plateau = pick(rng, 0.5, 2, 0.5), pick(rng, 14, 24)
-    weight, accepted = pick(rng, 0.3, 0.7, 0.05), pick(rng, 5, 12)
+    weight, week = pick(rng, 0.3, 0.7, 0.05), pick(rng, 1, 5)
     rho = pick(rng, 0.65, 0.8, 0.05)
-    drifting = [round(plateau * (1 - rho**week), 1) for week in range(1, 6)]
+    drifting = [round(plateau * (1 - rho**ahead), 1) for ahead in range(1, 6)]
     averaged = (1 - weight) * stable + weight * np.array(drifting)
-    require(averaged[-1] > accepted and abs(averaged - accepted).min() > 0.15)
-    week = 1 + int(np.argmax(averaged > accepted))
+    accepted = int(averaged[week - 1])  # the limit follows the week, so no week is a good guess
+    require(abs(averaged - accepted).min() > 0.15 and accepted > stable)
+    require(week == 1 + np.argmax(averaged > accepted))
     require(drifting[max(week - 2, 0)] > accepted)  # so that the weights matter
     early = "The averaged risk is still acceptable then. Did you use the drifting model alone?"
     late = "The averaged risk has passed the limit before then."
@@ -214,6 +217,7 @@ def week_of_the_next_level(rng: Rng) -> Choice:
             for other in range(1, 6)
             if other != week
         ],
+        order=[f"Week {each}." for each in range(1, 6)],
         solution=f"""Each week's risk is {1 - weight:.2f} times the stable model's plus {weight}
         times the drifting model's. That gives {listed(averaged, ".2f")}%, and the first of these
         over {accepted}% is in week {week}.""",

@@ -11,7 +11,18 @@ from pkcourse.bank.common import (
     variance_for_sd,
     weighted_sum,
 )
-from pkcourse.exercise import Choice, Mistake, Numeric, Rng, exercise, listed, pick, require, tidy
+from pkcourse.exercise import (
+    Choice,
+    Mistake,
+    Numeric,
+    Rng,
+    exercise,
+    half_up,
+    listed,
+    pick,
+    require,
+    tidy,
+)
 
 KINETICS = "Relate clearance, volume and half-life"
 POPULATION = "Read a population model"
@@ -47,9 +58,10 @@ def half_life(rng: Rng) -> Numeric:
                 "The decay is a power of e, so undoing it takes the natural logarithm.",
             ),
         ],
-        solution=rf"""The fraction of the volume cleared per hour is $k = CL/V$ = {k:.4f} /h. The
-        concentration has halved when $e^{{-kt}} = 1/2$, that is at $t = \ln 2 / k$. The dose does
-        not enter, and doubling both $CL$ and $V$ would leave the half-life as it is.""",
+        solution=rf"""The fraction of the volume cleared per hour is $k = CL/V$ =
+        {half_up(k):.4f} /h. The concentration has halved when $e^{{-kt}} = 1/2$, that is at
+        $t = \ln 2 / k$. The dose does not enter, and doubling both $CL$ and $V$ would leave the
+        half-life as it is.""",
     )
 
 
@@ -75,10 +87,10 @@ def third_trough(rng: Rng) -> Numeric:
             Mistake("peak for trough", left.sum() + start, "The fourth dose is not yet given."),
             Mistake("doses aged alike", 3 * left[2], "Each dose has decayed for its own time."),
         ],
-        solution=f"""Each dose adds $D/V$ = {start:.3f} mg/L, and a fraction {fraction:.4f} of
-        whatever is there survives each interval. The three doses are three, two and one intervals
-        old, so they leave {listed(left, ".3f")} mg/L. By superposition these add. Later troughs
-        climb further, towards {steady:.2f} mg/L at steady state.""",
+        solution=f"""Each dose adds $D/V$ = {half_up(start):.3f} mg/L, and a fraction {fraction:.4f}
+        of whatever is there survives each interval. The three doses are three, two and one
+        intervals old, so they leave {listed(left, ".3f")} mg/L. By superposition these add. Later
+        troughs climb further, towards {steady:.2f} mg/L at steady state.""",
     )
 
 
@@ -269,9 +281,10 @@ def unequal_prior_odds(rng: Rng) -> Numeric:
             ),
         ],
         solution=f"""Posterior odds are prior odds times the ratio of marginal likelihoods:
-        ({prior} / {tidy(1 - prior)}) × {factor} = {odds:.4f}. A probability is the odds divided
-        by one plus the odds. The data favour A, by a ratio that is {size} than the prior odds
-        against it, {(1 - prior) / prior:.2f}, so {leader} is the more probable model.""",
+        ({prior} / {tidy(1 - prior)}) × {factor} = {half_up(odds):.4f}. A probability is the odds
+        divided by one plus the odds. The data favour A, by a ratio that is {size} than the prior
+        odds against it, {half_up((1 - prior) / prior):.2f}, so {leader} is the more probable
+        model.""",
     )
 
 
@@ -347,7 +360,7 @@ def low_level_chance(rng: Rng) -> Numeric:
             ),
         ],
         solution=f"""Multiply each particle's chance by its weight, and add:
-        {weighted_sum(weights, chances)} = {weights @ chances:.4f}. The true concentration is a
-        different question. Only the third particle puts that below the limit, so its probability
-        is that particle's weight, {weights[2]}.""",
+        {weighted_sum(weights, chances)} = {half_up(weights @ chances):.4f}. The true concentration
+        is a different question. Only the third particle puts that below the limit, so its
+        probability is that particle's weight, {weights[2]}.""",
     )

@@ -61,13 +61,17 @@ class Numeric:
 
 @dataclass(frozen=True, kw_only=True)
 class Choice:
-    """A question with one right option; each wrong option is a `Mistake`."""
+    """A question with one right option; each wrong option is a `Mistake`.
+
+    The options are shuffled, unless ``order`` lists them all in their natural order.
+    """
 
     prompt: str
     answer: str
     mistakes: Sequence[Mistake]
     solution: str
     inputs: Inputs = field(default_factory=dict)
+    order: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,11 +167,20 @@ def tidy(value: Any) -> Any:
     return int(rounded) if rounded.is_integer() else rounded
 
 
+def half_up(value: Any) -> Any:
+    """Nudge a number to be printed, so that a half rounds away from zero, as it does by hand.
+
+    >>> f"{3.125:.2f}", f"{half_up(3.125):.2f}", f"{half_up(-0.475):.2f}"
+    ('3.12', '3.13', '-0.48')
+    """
+    return value * (1 + 1e-12) if isinstance(value, float) else value
+
+
 def listed(values: Any, spec: str = "") -> str:
     """Write numbers as a sentence would.
 
     >>> listed([4, 6, 8]), listed([0.25, 0.75], ".1%")
     ('4, 6 and 8', '25.0% and 75.0%')
     """
-    *rest, last = (format(value, spec) for value in values)
+    *rest, last = (format(half_up(value) if spec else value, spec) for value in values)
     return f"{', '.join(rest)} and {last}" if rest else last

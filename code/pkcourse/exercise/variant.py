@@ -63,6 +63,7 @@ class Private:
     answer: Outcome | None = None  # None for a written answer
     mistakes: list[Outcome] = field(default_factory=list)
     rubric: list[str] = field(default_factory=list)  # its lines share the points equally
+    is_ordered: bool = False  # the options have a natural order, which a quiz is to keep
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +91,7 @@ class Variant:
             answer=Outcome(**stored["answer"]) if stored["answer"] else None,
             mistakes=[Outcome(**mistake) for mistake in stored["mistakes"]],
             rubric=stored["rubric"],
+            is_ordered=stored.get("is_ordered", False),
         )
         parts: dict[str, Any] = {"public": Public(**data["public"]), "private": private}
         return cls(**(data | parts))

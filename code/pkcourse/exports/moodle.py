@@ -97,7 +97,7 @@ def _answer_fields(variant: Variant) -> dict[str, Any]:
             {"answer": inert(text), "points": 100 * right, "feedback": feedback}
             for text, right, feedback in quiz.options_html(variant)
         ]
-        return {"answers": answers, "shuffle_answers": True}
+        return {"answers": answers, "shuffle_answers": not variant.private.is_ordered}
     # Moodle takes the first answer that matches, and a star matches any number.
     answers = [
         {

@@ -19,7 +19,7 @@ from pkcourse.exercise.variant import Variant
 from pkcourse.exports import moodle, quiz, slips
 from pkcourse.exports.format import Format, Marking, Questions
 
-PART = re.compile(r"\{(\d+):(NUMERICAL|MULTICHOICE_VS):([^}]*)\}")
+PART = re.compile(r"\{(\d+):(NUMERICAL|MULTICHOICE_VS?):([^}]*)\}")
 # Moodle decodes entities once it has split a part up. A # after an & is not a separator.
 SPECIAL = str.maketrans({character: f"&#{ord(character)};" for character in "&#~{}\\"})
 
@@ -84,7 +84,8 @@ def _part(variant: Variant, scale: int) -> str:
         ]
         options.append(("*", False, MESSAGES["wrong"]))
     else:
-        kind, options = "MULTICHOICE_VS", quiz.options_html(variant)
+        kind = "MULTICHOICE_V" if variant.private.is_ordered else "MULTICHOICE_VS"
+        options = quiz.options_html(variant)
     listed = "~".join(
         f"{'=' if right else '%0%'}{text.translate(SPECIAL)}"
         f"#{(feedback or MESSAGES['correct']).translate(SPECIAL)}"
