@@ -191,6 +191,12 @@ def test_a_hidden_patient_shows_nothing_early_and_never_changes(capsys):
     assert mine.split()[1] == f"{total:.2f}"
 
 
+def test_the_orders_on_a_finished_chart_are_aligned_as_text(monkeypatch):
+    monkeypatch.setattr("pkcourse.ward.notebook.display", (shown := []).append)
+    ward.show_chart(ward.admit(12, 25), [1000] * 5)
+    assert shown[0].alignments == ["right", "right", "right", "left"]
+
+
 @pytest.mark.parametrize("orders", [[0] * 4, [1000] * 4, [(2500, 8)] * 4])
 def test_whatever_a_student_gives_the_models_can_be_fitted(orders):
     for number in range(4):

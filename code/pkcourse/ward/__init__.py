@@ -2,7 +2,7 @@
 
 from pkcourse.ward.bedside import BED_7, HiddenPatient, admit
 from pkcourse.ward.ending import review, scoreboard, show_truth
-from pkcourse.ward.notebook import play, read_orders, show_chart
+from pkcourse.ward.notebook import play, read_orders, show_chart, table
 from pkcourse.ward.orders import Order, by_weight, cockcroft_gault, infusions, rounded
 from pkcourse.ward.page import game
 from pkcourse.ward.strategies import STRATEGIES, Protocol, cautious_trough, map_of, nomogram
@@ -30,4 +30,5 @@ __all__ = [
     "scoreboard",
     "show_chart",
     "show_truth",
+    "table",
 ]

@@ -1,6 +1,7 @@
 """The game in a notebook: the chart on each morning, and the ending after the fifth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from textwrap import fill
 from typing import Any
@@ -14,6 +15,7 @@ from pkcourse.ward import ending
 from pkcourse.ward.bedside import HiddenPatient
 from pkcourse.ward.orders import DAYS, INTERVALS, Order, Orders, as_order
 from pkcourse.ward.strategies import Loss, Protocol
+from pkforecast._support.tables import Table
 
 LEAST, MOST = 100, 2500  # mg in one dose
 
@@ -53,10 +55,17 @@ def show_chart(patient: HiddenPatient, orders: Orders, samples: Sequence[float] 
         "CRCL (mL/min)": patient.crcl[:days],
         "Order": [*(str(as_order(order)) for order in orders), "To decide"][:days],
     }
-    display(pk.table(columns, ["d", ".1f", ".0f", ""]))
+    display(table(columns, ["d", ".1f", ".0f", ""]))
     for level in patient.record(orders, samples).levels:
         value = f"below {level.value:g}" if level.below_limit else f"{level.value:.1f}"
         print(f"Level at {level.time:g} h: {value} mg/L")
+
+
+def table(columns: Mapping[str, Iterable[Any]], formats: str | Sequence[str]) -> Table:
+    """A `pk.table` whose column "Order" is aligned as text, though orders start with a number."""
+    made = pk.table(columns, formats)
+    sides = zip(columns, made.alignments, strict=True)
+    return replace(made, alignments=["left" if name == "Order" else side for name, side in sides])
 
 
 def read_orders(doses: Any) -> list[Order]:
