@@ -12,6 +12,8 @@ from scipy.special import logsumexp, ndtr, softmax
 import pkforecast as pk
 from pkforecast import Dose, Level, Occasions, Patient
 from pkforecast.individual.bending import bend
+from pkforecast.individual.likelihood import Likelihood
+from pkforecast.individual.ridge import Ridge
 
 BUSULFAN = pk.models.busulfan
 P = np.linspace(0.02, 0.98, 25)
@@ -82,6 +84,78 @@ def test_both_twins_of_an_oral_drug_keep_their_shares():
     assert fit.particles.weights @ (ka < ke) == pytest.approx(swapped, abs=0.01)
 
 
+def adult(occasions, days, hours, seed):
+    model = replace(pk.models.vancomycin["Thomson"], occasions=occasions)
+    doses = pk.regimen(1000, start=0, every=12, count=2 * days, duration=1.5)
+    levels = [Level(24 * day + hour, 1) for day in range(days) for hour in hours]
+    patient = Patient("1", doses, levels, {"WGT": 80, "CRCL": 80})
+    return model, model.simulate(patient, np.random.default_rng(seed))[0]
+
+
+def nested(model, patient, days, centre, spread, groups=8192, each=16):
+    """Weighted lasting effects. Each has its own Laplace proposal for the occasions' effects."""
+    lags, sds = abs(np.subtract.outer(*[np.arange(days)] * 2)), model.occasions.variability.values()
+    root = np.linalg.cholesky(np.kron(model.occasions.correlation**lags, np.diag([*sds]) ** 2))
+    n, rng = len(root), np.random.default_rng(0)
+
+    def curves(eta, z):
+        lasting = np.broadcast_to(eta[:, None], (*z.shape[:2], 4))
+        both = np.concatenate([lasting, z @ root.T], axis=2)
+        return np.moveaxis(model.concentration(patient, patient.times, both), 0, -1)
+
+    etas, found = stats.qmc.MultivariateNormalQMC(centre, spread, rng=0).random(groups), []
+    prior, proposal = map(stats.multivariate_normal, [0 * centre, centre], [model.omega, spread])
+    for eta in np.split(etas, groups // 128):
+        z = np.zeros((len(eta), 1, n))
+        for _ in range(5):
+            true = curves(eta, z + 1e-6 * np.eye(n + 1, n))
+            sd = model.error.sd(true[:, -1:])
+            slopes = (true[:, :-1] - true[:, -1:]) / 1e-6 / sd
+            cov = np.linalg.inv(np.eye(n) + slopes @ slopes.mT)
+            z += (((patient.values - true[:, -1:]) / sd) @ slopes.mT - z) @ cov
+        noise = rng.standard_normal((len(eta), each // 2, n))
+        noise, scale = np.hstack([noise, -noise]), np.linalg.cholesky(cov)
+        true = curves(eta, z := z + noise @ scale.mT)
+        logs = stats.norm.logpdf(patient.values, true, model.error.sd(true)).sum(axis=2)
+        logs += (noise**2 - z**2).sum(axis=2) / 2
+        found += list(logsumexp(logs, axis=1) + np.linalg.slogdet(scale)[1])
+    found += prior.logpdf(etas) - proposal.logpdf(etas)
+    return etas, softmax(found), logsumexp(found) - np.log(groups * each)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("occasions", "days", "hours", "seed"),
+    [
+        (Occasions({"CL": 0.2}, 24, correlation=0.8), 40, [23.5], 1),
+        (Occasions({"CL": 0.2}, 24, correlation=0.8), 40, [23.5], 3),
+        (Occasions({"CL": 0.15, "V1": 0.15}, 24), 12, [14, 23.5], 2),
+    ],
+)
+def test_the_far_end_of_a_curved_ridge_keeps_its_share(occasions, days, hours, seed):
+    """A huge V2 matches the troughs too, but only with quite another course of clearance."""
+    model, patient = adult(occasions, days, hours, seed)
+    fit = model.fit(patient)
+    etas, weights, log_evidence = nested(model, patient, days, fit.eta_mean, 2 * fit.eta_cov)
+    assert fit.log_evidence == pytest.approx(log_evidence, abs=0.01)
+    limits = np.linspace(-2, 3, 11)[:, None]
+    ours = (fit.particles.values[:, 3] > limits) @ fit.particles.weights
+    assert ours == pytest.approx((etas[:, 3] > limits) @ weights, abs=0.01)
+
+
+@settings(max_examples=10, deadline=None)
+@given(st.integers(0, 10**6))
+def test_moving_onto_the_ridge_changes_no_volume(seed):
+    model, patient = adult(Occasions({"CL": 0.3, "V1": 0.3}, 24), 3, [2, 23.5], seed)
+    likelihood, rng = Likelihood(model.case(patient), patient.levels), np.random.default_rng(seed)
+    held, free = np.hsplit(np.eye(10)[:, [3, 2, 0, 1, *range(4, 10)]], [2])
+    ridge = Ridge(likelihood, np.zeros(10), rng.normal(0, 1.5, (10, 200)), held, free)
+    z, h = rng.normal(0, 0.7, (10, 1)), 0.003
+    slopes = (ridge.offset(z + h * np.eye(10)) - ridge.offset(z - h * np.eye(10))) / (2 * h)
+    assert abs(slopes).max() > 0.02
+    assert np.linalg.det(np.eye(10) + slopes) == pytest.approx(1, abs=0.003)
+
+
 def test_ten_times_the_days_take_no_more_particles():
     few, many = (BUSULFAN.fit(child(range(days), [3.25, 4, 6, 8])).particles for days in (4, 40))
     assert len(many.weights) <= len(few.weights)
@@ -101,9 +175,8 @@ def test_rounding_error_does_not_change_the_bends():
 @settings(max_examples=30, deadline=None)
 @given(st.integers(0, 10**6), st.integers(1, 4))
 def test_a_bend_reports_its_own_change_of_volume(seed, lasting):
-    rng, (i, _) = np.random.default_rng(seed), np.tril_indices(lasting + 1)
-    amounts = rng.normal(0, 0.1, (6, 7, len(i))) * (i <= np.arange(7)[:, None])
-    amounts[-1, :, 1:] = 0
+    rng = np.random.default_rng(seed)
+    amounts = rng.normal(0, 0.1, (6, 7, lasting + 1)) * np.tri(7, lasting + 1)
     u = rng.normal(0, 1.5, (7, 1))
     up, down = (bend(u + step * np.eye(7), amounts, lasting)[0] for step in (1e-6, -1e-6))
     sign, volume = np.linalg.slogdet((up - down) / 2e-6)

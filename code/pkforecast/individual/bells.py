@@ -9,14 +9,15 @@ from scipy.special import chdtr, fdtri, ndtri
 
 from pkforecast._support.checks import Array
 from pkforecast.individual.bending import bend, evening
+from pkforecast.individual.ridge import Ridge
 
-FEW = 6  # dimensions; in more, bells are moved or bent, but never split
+FEW = 6  # dimensions; in more, bells are bent, and not moved or split
 
 
 class Bell(NamedTuple):
     """A Student t with the scale matrix ``root @ root.T``, and its share of the draws.
 
-    One that may be bent knows how many of its coordinates are `lasting` effects.
+    One that may be bent knows its `ridge`, and how many of its coordinates are `lasting` effects.
     """
 
     centre: Array
@@ -24,6 +25,7 @@ class Bell(NamedTuple):
     share: float
     lasting: int = 0
     bends: tuple[Array, ...] = ()
+    ridge: Ridge | None = None
 
     def count(self, size: int) -> int:
         """Sobol points are most even in powers of two."""
@@ -34,11 +36,12 @@ class Bell(NamedTuple):
         return student_points(len(self.centre), self.count(size), scramble + 99 * len(self.bends))
 
     def draw(self, size: int, scramble: int) -> tuple[Array, Array]:
-        """Its points, and the log of how much less crowded each is than `density` says."""
+        """Its points and, if it may be bent, minus the log of its density at each."""
         u, relief = self.standard(size, scramble), np.zeros(self.count(size))
         if self.lasting:
             blocks = np.hsplit(u, 1 + (len(relief) - 1) // 512)  # to fit the cache
             u, relief = map(np.hstack, zip(*map(self.warp, blocks), strict=True))
+            relief += np.log(self.root.diagonal()).sum()
         return self.centre[:, None] + self.root @ u, relief
 
     def warp(self, standard: Array) -> tuple[Array, Array]:
@@ -49,17 +52,13 @@ class Bell(NamedTuple):
         for amounts in self.bends:
             u, swelling = bend(u, amounts, self.lasting)
             relief += swelling
-        return u, relief + log_student(u)
+        return u, relief
 
-    def bent(self, standard: Array, weights: Array, may_slide: bool) -> "Bell":
+    def bent(self, standard: Array, weights: Array) -> "Bell":
         """The bell with one more bend, given the weights that its `standard` points earned."""
         u, relief = self._replace(bends=()).warp(standard)
-        logs = np.log(weights + 1e-300) - relief
-        amounts, straight = evening(u, logs, self.lasting, may_slide and not self.bends)
-        if not straight:
-            return self._replace(bends=(amounts, *self.bends))
-        moved = self.root @ bend(np.eye(len(u), len(u) + 1), amounts, self.lasting)[0]  # 0 is last
-        return self._replace(centre=self.centre + moved[:, -1], root=moved[:, :-1] - moved[:, -1:])
+        logs = np.log(weights + 1e-300) - relief - log_student(u)
+        return self._replace(bends=(evening(u, logs, self.lasting), *self.bends))
 
     def density(self, points: Array) -> Array:
         u = np.linalg.inv(self.root) @ (points - self.centre[:, None])
@@ -68,7 +67,7 @@ class Bell(NamedTuple):
 
 def degrees(d: int) -> int:
     """A Student t has heavy tails, so no weight is huge. In many dimensions it needs less."""
-    return 12 if d <= FEW else 4 * d
+    return 12 if d <= FEW else 30 * d
 
 
 def log_student(u: Array) -> Array:

@@ -142,7 +142,7 @@ class Case:
             return later(rows) if later else np.zeros((len(rows), z.shape[1]))
 
         path = occasions.path(self.occasions, of_occasion) if self.occasions else None
-        eta = self.root @ z[: len(self.effects)]
+        eta = self.root.astype(z.dtype) @ z[: len(self.effects)]
         return Bodies(self.structure, self.effects, eta, self.varying, path)
 
     def areas(self, periods: Array, bodies: Bodies) -> Iterator[tuple[int, Array]]:

@@ -39,6 +39,20 @@ class Likelihood:
                     residuals[i] = np.sqrt(-2 * term) if level.below_limit else measured
         return np.fmax(total, -1e100)  # an overflow, far out, counts as impossible
 
+    @np.errstate(all="ignore")
+    def residuals(self, z: Array) -> Array:
+        """The log likelihood, and under it each level's residual."""
+        found = np.zeros((1 + len(self.levels), z.shape[1]), z.dtype)
+        found[0] = self.given(self.case.bodies(z), found[1:])
+        return found
+
+    def slopes(self, points: Array) -> Array:
+        """For each row of `points`, the slopes of those in every direction."""
+        n, h = points.shape[1], 1e-6
+        nearby = (points[:, None] + h * np.eye(n + 1, n)).reshape(-1, n).T  # itself last
+        values = self.residuals(nearby).reshape(-1, len(points), n + 1).swapaxes(0, 1)
+        return np.nan_to_num((values[..., :-1] - values[..., -1:]) / h).clip(-1e12, 1e12)
+
     def _counts(self, i: int, dosed: bool) -> bool:
         """Without additive error, no drug means a level of exactly zero, and only then."""
         level, error = self.levels[i], self.errors[i]

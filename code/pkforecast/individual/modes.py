@@ -52,16 +52,12 @@ def find_informed_modes(likelihood: Likelihood, starts: Array) -> tuple[Array, A
 
     The directions are orthonormal columns. In every other one, the posterior is still the prior.
     """
-    d, n, h = len(starts), likelihood.dimensions, 1e-6
+    d, n = len(starts), likelihood.dimensions
     points = np.pad(starts.T, [(0, 0), (0, n - d)])
     slopes = np.zeros((len(points), len(likelihood.levels), n))  # of each residual
 
     def step(moving: Rows) -> Array:
-        nearby = (points[moving, None] + h * np.eye(n + 1, n)).reshape(-1, n).T  # itself last
-        residuals = np.zeros((slopes.shape[1], nearby.shape[1]))
-        heights = likelihood.given(likelihood.case.bodies(nearby), residuals)
-        values = np.vstack([heights, residuals]).reshape(-1, len(moving), n + 1).swapaxes(0, 1)
-        found = np.nan_to_num((values[..., :-1] - values[..., -1:]) / h).clip(-1e12, 1e12)
+        found = likelihood.slopes(points[moving])
         gradient, slopes[moving] = found[:, :1] - points[moving, None], found[:, 1:]
         _, s, axes = np.linalg.svd(slopes[moving], full_matrices=False)
         return gradient - gradient @ axes.mT * (s**2 / (1 + s**2))[:, None] @ axes

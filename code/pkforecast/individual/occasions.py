@@ -55,7 +55,7 @@ def path(occasions: Occasions, z: Callable[[int], Array]) -> Callable[[int], Arr
 
     def effects(n: int) -> Array:
         while len(found) <= n:
-            fresh = sds * z(len(found))
+            fresh = sds.astype((normal := z(len(found))).dtype) * normal
             found.append(rho * found[-1] + math.sqrt(1 - rho**2) * fresh if found else fresh)
         return found[n]
 

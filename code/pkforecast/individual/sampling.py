@@ -11,7 +11,7 @@ quasi-random: spread more evenly than random ones, and the same every time. We d
 independent sets, and go on until they agree. Points are columns, in units of prior SDs.
 
 Occasions add many dimensions, of which the levels inform only a few. The bells cover those few,
-and the rest are drawn from the prior. Where many occasions have levels, the bells are bent to fit.
+and the rest are drawn from the prior. Where they inform many, the bells are bent to fit.
 """
 
 from dataclasses import dataclass, replace
@@ -24,12 +24,14 @@ from pkforecast._support.checks import Array
 from pkforecast.individual import modes
 from pkforecast.individual.bells import FEW, Bell, further_points, student_points
 from pkforecast.individual.likelihood import Likelihood
+from pkforecast.individual.ridge import Ridge
 
 # By the number of random effects: the error allowed in a probability, and the first size to try.
 ACCURACY = {1: 0.002, 2: 0.002, 3: 0.005, 4: 0.005, 5: 0.01, 6: 0.01}
 FIRST_SIZE = {1: 2**12, 2: 2**14, 3: 2**13, 4: 2**14, 5: 2**13, 6: 2**13}
 MAX_SIZE, MAX_BELLS, MAX_NUMBERS, MAX_INFORMED = 2**18, 32, 2**24, 100
-MANY = 12  # dimensions; in more, a bell is always bent
+LOOSE = 0.2  # a lasting effect with more posterior SD than this can curve the ridge
+BLOCK = 2**13  # points at a time, to fit the cache
 ENOUGH = 10_000  # effective draws, for the directions that are left to the prior
 
 
@@ -72,13 +74,22 @@ class Sampler:
         bells = self.bells()
         drawn = (b.draw(self.size, 2 * i + half) for half in (0, 1) for i, b in enumerate(bells))
         points, relief = map(np.hstack, zip(*drawn, strict=True))
+        z, start = self.whole(points), 0
+        for bell in bells * 2:
+            for _ in range(0, count := bell.count(self.size), BLOCK):
+                own = slice(start, start := start + min(count, BLOCK))
+                if bell.ridge and bell.ridge.steps and self.basis is not None:
+                    z[:, own] += bell.ridge.offset(z[:, own])
+                    points[:, own] = self.basis.T @ z[:, own]
+                if bell.ridge:  # its own density takes the place of the unbent one in `crowding`
+                    relief[own] += np.log(bell.density(points[:, own]))
 
         def log_weight(block: Array, z: Array) -> Array:
             crowding = sum(2 * bell.count(self.size) * bell.density(block) for bell in bells)
             return self.likelihood(z) + modes.log_prior(block) - np.log(crowding)  # N times g
 
-        blocks = 1 + points.shape[1] // 2**13  # to fit the cache
-        parts = (np.array_split(array, blocks, axis=1) for array in (points, self.whole(points)))
+        blocks = 1 + points.shape[1] // BLOCK
+        parts = (np.array_split(array, blocks, axis=1) for array in (points, z))
         log_weights = np.concatenate(list(map(log_weight, *parts))) + relief
         weights = np.exp(log_weights - log_weights.max())
         log_evidence = log_weights.max() + np.log(weights.sum())
@@ -110,7 +121,7 @@ class Sampler:
         # how many random draws would do as well, since Sobol points avoid 0.6 of the variance.
         size = draws.effective_size()
         worth = 1 / (1 / size - 0.6 / len(draws.weights))
-        allowed = margin * self.accuracy * (2 if len(draws.points) > MANY and worth > 25_000 else 1)
+        allowed = margin * self.accuracy * (2 if len(draws.points) > FEW and worth > 25_000 else 1)
         return size >= (9 if self.basis is None else enough) and disagreement(draws) <= allowed
 
 
@@ -143,11 +154,11 @@ def sample(likelihood: Likelihood, coarse: bool) -> tuple[Array, Sampler]:
     accuracy, size = ACCURACY[grade], FIRST_SIZE[grade]
     cores = [Bell(point, np.linalg.cholesky(cov), 1 / len(found)) for point, cov in found]
     sampler, split = Sampler(likelihood, basis, cores, 256 * d, accuracy), False
-    if basis is not None and (d > MANY or sampler.draws().efficiency() < 1 / 8):
+    if basis is not None and (d > FEW or sampler.draws().efficiency() < 1 / 8):
         sampler = in_time_order(sampler, basis)
-        for step in range(7 if sampler.cores[0].lasting else 0):  # on small trial sets
-            if sampler.draws().efficiency() < 0.5:
-                sampler = replace(sampler, cores=bent(sampler, may_slide=step < 4))
+        for _ in range(7 if sampler.cores[0].lasting else 0):  # on small trial sets
+            if sampler.draws().efficiency() < 0.6:
+                sampler = replace(sampler, cores=bent(sampler))
     while size <= min(MAX_SIZE, MAX_NUMBERS / len(top)):
         may_bend = sampler.cores[0].lasting > 0
         cores = bent(sampler) if may_bend else matched(sampler.cores, sampler.draws(), split)
@@ -163,27 +174,39 @@ def sample(likelihood: Likelihood, coarse: bool) -> tuple[Array, Sampler]:
 
 
 def in_time_order(sampler: Sampler, informed: Array) -> Sampler:
-    """The bells on axes that follow the occasions: all of them, unless there are too many."""
-    if (n := len(informed)) <= MAX_INFORMED:
-        basis: Array = np.eye(n)
+    """The bells on axes that suit the bends: all of them, unless there are too many.
+
+    The lasting effects come first, from the loosest down, and then the occasions in turn.
+    """
+    likelihood, root = sampler.likelihood, sampler.likelihood.case.root
+    n, lasting, order = len(informed), len(root), np.arange(len(informed))
+    if n <= MAX_INFORMED:  # in each occasion, what the levels do not inform comes first
+        outside = np.eye(n) - (inside := informed @ informed.T)
+        basis = np.linalg.eigh(inside * order @ inside + outside * (order - 0.9) @ outside)[1]
     else:
-        basis = modes.signed(informed @ np.linalg.eigh(informed.T * np.arange(n) @ informed)[1])
-    turn, d, cores = basis.T @ informed, basis.shape[1], []
-    lasting = len(sampler.likelihood.case.effects) if d > FEW else 0
+        basis = informed @ np.linalg.eigh(informed.T * order @ informed)[1]
+    axes, sds, _ = np.linalg.svd(root @ informed[:lasting] @ sampler.cores[0].root)
+    basis[:lasting, :lasting] = np.linalg.qr(root.T @ axes)[0]
+    basis, cores = modes.signed(basis), []
+    turn, (held, free) = basis.T @ informed, np.hsplit(basis, [sum(sds > LOOSE)])
     for centre, root, share, *_ in sampler.cores:
-        cov = np.eye(d) + turn @ (root @ root.T - np.eye(len(root))) @ turn.T
-        cores.append(Bell(turn @ centre, np.linalg.cholesky(cov), share, lasting))
+        cov = np.eye(len(turn)) + turn @ (root @ root.T - np.eye(len(root))) @ turn.T
+        bell = Bell(turn @ centre, np.linalg.cholesky(cov), share, lasting * (len(turn) > FEW))
+        if bell.lasting:
+            trial = basis @ bell.draw(512, 0)[0]
+            bell = bell._replace(ridge=Ridge(likelihood, informed @ centre, trial, held, free))
+        cores.append(bell)
     return replace(sampler, basis=basis, cores=cores, size=2048 * len(cores))
 
 
-def bent(sampler: Sampler, may_slide: bool = False) -> list[Bell]:
+def bent(sampler: Sampler) -> list[Bell]:
     """Give each bell the weight of its own points, and a bend fitted to the first of them."""
     ends = np.cumsum([core.count(sampler.size) for core in sampler.cores])
     owns, bells = np.hsplit(sampler.draws().weights.reshape(2, -1), ends)[:-1], []
     for i, (core, own) in enumerate(zip(sampler.cores, owns, strict=True)):
         u = np.hstack([core.standard(sampler.size, 2 * i + half)[:, :8192] for half in (0, 1)])
         share = max(own.sum() / sum(map(np.sum, owns)), 0.01)
-        bells.append(core.bent(u, own[:, :8192].ravel(), may_slide)._replace(share=share))
+        bells.append(core.bent(u, own[:, :8192].ravel())._replace(share=share))
     return bells
 
 
@@ -198,8 +221,7 @@ def matched(cores: list[Bell], draws: Draws, split: bool) -> list[Bell]:
                 centre, cov = moments(draws.points, weights / share)
                 # The fewer the points that count, the more the bell keeps of its old shape.
                 few, old = weights @ weights / share**2, core.root @ core.root.T
-                kept = 0 if len(old) <= FEW else 1 - 1 / (1 + 2 * few * old.size)
-                cov += few * old + kept * (old - cov)
+                cov += few * old
                 bells.append(Bell(centre, np.linalg.cholesky(cov), share))
     return bells
 

@@ -178,7 +178,7 @@ class Bodies:
     ) -> None:
         self.structure, self.factors = structure, dict(zip(effects, np.exp(eta), strict=True))
         self.count, self.varying, self.path = eta.shape[1], varying, path
-        self._ones = np.ones(self.count)
+        self._ones = np.ones(self.count, eta.dtype)
         self._built: dict[tuple, Phases] = {}  # kept, since one regimen after another is tried
 
     def parameters(self, typical: Typical) -> dict[str, Array]:
