@@ -143,6 +143,21 @@ def test_the_far_end_of_a_curved_ridge_keeps_its_share(occasions, days, hours, s
     assert ours == pytest.approx((etas[:, 3] > limits) @ weights, abs=0.01)
 
 
+@pytest.mark.slow
+def test_a_ridge_that_turns_a_corner_keeps_its_share():
+    """One time of day cannot tell V1 from Q, and a hundredth of the weight lies round a bend."""
+    typical = {"CL": 4, "V1": 40, "Q": 5, "V2": 50}
+    spread = {"CL": 0.48, "V1": 0.36, "Q": 0.26, "V2": 0.17}
+    error = pk.ResidualError(additive=0.1, proportional=0.106)
+    model = pk.PopulationModel("iv", typical, spread, error, occasions=Occasions({"CL": 0.09}, 24))
+    doses = pk.regimen(500, start=0, every=12, count=32, duration=1)
+    values = [3.07, 6.92, 7.7, 7.25, 8.78, 9.77, 11.22, 8.57]
+    patient = Patient("1", doses, list(map(Level, range(6, 360, 48), values)))
+    fit = model.fit(patient)
+    log_evidence = nested(model, patient, 16, fit.eta_mean, 3 * fit.eta_cov, groups=2**15)[2]
+    assert fit.log_evidence == pytest.approx(log_evidence, abs=0.005)
+
+
 @settings(max_examples=10, deadline=None)
 @given(st.integers(0, 10**6))
 def test_moving_onto_the_ridge_changes_no_volume(seed):

@@ -11,7 +11,7 @@ from pkforecast._support.checks import Array
 from pkforecast.individual.bending import bend, evening
 from pkforecast.individual.ridge import Ridge
 
-FEW = 6  # dimensions; in more, bells are bent, and not moved or split
+FEW = 6  # dimensions; in more, bells are moved or bent, but never split
 
 
 class Bell(NamedTuple):
@@ -67,7 +67,7 @@ class Bell(NamedTuple):
 
 def degrees(d: int) -> int:
     """A Student t has heavy tails, so no weight is huge. In many dimensions it needs less."""
-    return 12 if d <= FEW else 30 * d
+    return 12 if d <= FEW else d * d
 
 
 def log_student(u: Array) -> Array:

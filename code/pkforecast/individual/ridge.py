@@ -22,11 +22,11 @@ class Ridge:
         gain = -(s / (1 + s**2) * into).T  # from residuals to the step along each axis
         parts = free @ axes.T, gain, gain @ slopes @ held @ held.T, (s**2 / (1 + s**2))[:, None]
         self.axes, self.gain, self.line, self.kept = (part.astype(np.float32) for part in parts)
-        # One step moves every axis that the levels inform, and another only the well informed.
+        # Three steps move every axis that the levels inform, and one more only the well informed.
         # Each costs as much as the likelihood, so it is left out if it would hardly move a point.
         self.steps: list[int] = []
         offset: Array = np.zeros((len(s), trial.shape[1]))
-        for count in sum(s > 0.01) if held.size else 0, sum(s > 1):
+        for count in [sum(s > 0.01) if held.size else 0] * 3 + [sum(s > 1)]:
             if count:
                 moved = self._step(trial, offset, count)
                 if np.quantile((1 + s**2) @ (moved - offset) ** 2, 0.99) > 0.3:  # squared SDs

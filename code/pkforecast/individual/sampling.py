@@ -11,7 +11,8 @@ quasi-random: spread more evenly than random ones, and the same every time. We d
 independent sets, and go on until they agree. Points are columns, in units of prior SDs.
 
 Occasions add many dimensions, of which the levels inform only a few. The bells cover those few,
-and the rest are drawn from the prior. Where they inform many, the bells are bent to fit.
+and the rest are drawn from the prior. Where they inform many, the bells are bent to fit, and their
+points are moved onto the ridge.
 """
 
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ from pkforecast.individual.ridge import Ridge
 ACCURACY = {1: 0.002, 2: 0.002, 3: 0.005, 4: 0.005, 5: 0.01, 6: 0.01}
 FIRST_SIZE = {1: 2**12, 2: 2**14, 3: 2**13, 4: 2**14, 5: 2**13, 6: 2**13}
 MAX_SIZE, MAX_BELLS, MAX_NUMBERS, MAX_INFORMED = 2**18, 32, 2**24, 100
+MANY = 12  # dimensions; in more, a bell is always bent
 LOOSE = 0.2  # a lasting effect with more posterior SD than this can curve the ridge
 BLOCK = 2**13  # points at a time, to fit the cache
 ENOUGH = 10_000  # effective draws, for the directions that are left to the prior
@@ -75,14 +77,15 @@ class Sampler:
         drawn = (b.draw(self.size, 2 * i + half) for half in (0, 1) for i, b in enumerate(bells))
         points, relief = map(np.hstack, zip(*drawn, strict=True))
         z, start = self.whole(points), 0
-        for bell in bells * 2:
-            for _ in range(0, count := bell.count(self.size), BLOCK):
-                own = slice(start, start := start + min(count, BLOCK))
+        for bell in bells * 2:  # in the order in which they were drawn
+            size = min(count := bell.count(self.size), BLOCK)
+            for own in (slice(i, i + size) for i in range(start, start + count, size)):
                 if bell.ridge and bell.ridge.steps and self.basis is not None:
                     z[:, own] += bell.ridge.offset(z[:, own])
                     points[:, own] = self.basis.T @ z[:, own]
                 if bell.ridge:  # its own density takes the place of the unbent one in `crowding`
                     relief[own] += np.log(bell.density(points[:, own]))
+            start += count
 
         def log_weight(block: Array, z: Array) -> Array:
             crowding = sum(2 * bell.count(self.size) * bell.density(block) for bell in bells)
@@ -117,11 +120,11 @@ class Sampler:
 
     def trusts(self, draws: Draws, margin: float = 1, enough: float = ENOUGH) -> bool:
         """Whether these draws give probabilities as accurately as is promised."""
-        # In many dimensions the two sets differ reliably, by twice their joint error. `worth` is
-        # how many random draws would do as well, since Sobol points avoid 0.6 of the variance.
+        # Two sets of bent points differ reliably, by twice their joint error. `worth` is how
+        # many random draws would do as well, since Sobol points avoid 0.6 of the variance.
         size = draws.effective_size()
         worth = 1 / (1 / size - 0.6 / len(draws.weights))
-        allowed = margin * self.accuracy * (2 if len(draws.points) > FEW and worth > 25_000 else 1)
+        allowed = margin * self.accuracy * (2 if self.cores[0].lasting and worth > 25_000 else 1)
         return size >= (9 if self.basis is None else enough) and disagreement(draws) <= allowed
 
 
@@ -154,7 +157,8 @@ def sample(likelihood: Likelihood, coarse: bool) -> tuple[Array, Sampler]:
     accuracy, size = ACCURACY[grade], FIRST_SIZE[grade]
     cores = [Bell(point, np.linalg.cholesky(cov), 1 / len(found)) for point, cov in found]
     sampler, split = Sampler(likelihood, basis, cores, 256 * d, accuracy), False
-    if basis is not None and (d > FEW or sampler.draws().efficiency() < 1 / 8):
+    poor = 1 / 8 if d <= FEW else 0.6  # in few dimensions, splitting a bell will usually do
+    if basis is not None and (d > MANY or sampler.draws().efficiency() < poor):
         sampler = in_time_order(sampler, basis)
         for _ in range(7 if sampler.cores[0].lasting else 0):  # on small trial sets
             if sampler.draws().efficiency() < 0.6:
@@ -193,7 +197,8 @@ def in_time_order(sampler: Sampler, informed: Array) -> Sampler:
         cov = np.eye(len(turn)) + turn @ (root @ root.T - np.eye(len(root))) @ turn.T
         bell = Bell(turn @ centre, np.linalg.cholesky(cov), share, lasting * (len(turn) > FEW))
         if bell.lasting:
-            trial = basis @ bell.draw(512, 0)[0]
+            far = np.where(np.arange(len(turn)) < lasting, 1.5, 1)  # to try the ridge's ends
+            trial = basis @ bell._replace(root=far * bell.root).draw(512, 0)[0]
             bell = bell._replace(ridge=Ridge(likelihood, informed @ centre, trial, held, free))
         cores.append(bell)
     return replace(sampler, basis=basis, cores=cores, size=2048 * len(cores))
