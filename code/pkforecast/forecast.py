@@ -5,8 +5,11 @@ probability is the weighted sum of the particles' own, the variance is a part wi
 part between them, and a quantile is where the CDF reaches a given height:
 
 >>> f = Forecast(means=[4.493, 3.012, 2.019], sds=0.4, weights=[0.25, 0.5, 0.25])
->>> print(f"{f.ccdf(4):.3f}", np.round(f.variance_parts(), 2), np.round(f.interval(0.95), 2))
-0.226 [0.16 0.78] [1.51 5.01]
+>>> within, between = f.variance_parts()
+>>> print(f"P(above 4) = {f.ccdf(4):.3f}, median = {f.icdf(0.5):.2f}")
+P(above 4) = 0.226, median = 3.02
+>>> print(f"variance = {within:.2f} + {between:.2f}")
+variance = 0.16 + 0.78
 
 The same object holds an average over models (Chapter 2) and a fan along time (Chapter 3).
 """
