@@ -2,6 +2,7 @@
 
 import os
 import time
+import zipfile
 
 import pytest
 
@@ -155,6 +156,72 @@ def test_moodles_worksheet_may_be_reused_since_moodle_keeps_what_is_newer(course
     site.enter(0, "70")
     course.grade(*old)
     assert upload(course, site)[0] == "70.00"
+
+
+def withdraw_a_penalty(course, site):
+    """The site is left holding 80 for work that gets 100. Returns the download that shows 100."""
+    hand_in(course, site, 0)
+    course.grade(*download(course, site))
+    upload(course, site)
+    penalise(course, 0)
+    course.grade(*(old := download(course, site)))
+    assert upload(course, site)[0] == "80.00"
+    (course.private / "adjustments.csv").unlink()
+    return old
+
+
+@pytest.mark.parametrize("kind", UNGUARDED)
+def test_an_old_gradebook_cannot_say_that_nothing_needs_changing(course, kind):
+    old = withdraw_a_penalty(course, site := kind())
+    with pytest.raises(ValueError, match="miss some that need changing"):
+        course.grade(*old)
+    course.grade(*download(course, site))
+    assert upload(course, site)[0] == "100.00"
+    course.grade(*download(course, site), "--still-current")  # it looks just like the old one
+    hand_in(course, site, 1)
+    course.grade(*download(course, site))
+    assert upload(course, site)[:2] == ["100.00"] * 2
+
+
+def is_questioned(course):
+    return "since you downloaded this worksheet" in " ".join(course.printed.split())
+
+
+def test_an_old_worksheet_is_questioned_every_time(course):
+    old = withdraw_a_penalty(course, site := Worksheet())
+    for _ in range(2):
+        course.grade(*old)
+        assert is_questioned(course)
+    course.grade(*download(course, site))
+    assert not is_questioned(course) and upload(course, site)[0] == "100.00"
+
+
+def test_overwriting_from_a_fresh_worksheet_raises_no_false_alarm(course):
+    hand_in(course, site := Worksheet(), 0)
+    course.grade(*download(course, site))
+    upload(course, site)
+    site.enter(0, "95")
+    course.grade(*download(course, site), "--overwrite", "1000")
+    assert not is_questioned(course) and "your comment" not in course.printed
+    assert upload(course, site)[0] == "100.00"
+
+
+@pytest.mark.parametrize("kind", SITES)
+def test_an_old_zip_cannot_undo_a_second_attempt(course, kind):
+    site, zips = kind(), [course.folder.parent / f"all ({n}).zip" for n in (1, 2)]
+    for tick, path in enumerate(zips, 1):
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr(site.file(0), work(course, "1000", slips=tick == 1))
+        os.utime(path, (tick, tick))
+        course.grade(*download(course, site), source=path)
+        upload(course, site)
+    before = results(course)
+    with pytest.raises(ValueError, match=r"all \(1\)\.zip is older"):
+        course.grade(*download(course, site), source=zips[0])
+    assert results(course) == before
+    os.utime(zips[0])  # the same work, downloaded afresh
+    course.grade(*download(course, site), source=zips[0])
+    assert upload(course, site)[0] == "80.00"
 
 
 def test_canvas_group_members_who_are_marked_one_by_one_are_not_passed_over(course):

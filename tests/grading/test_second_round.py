@@ -95,10 +95,10 @@ def test_an_old_download_is_refused_and_a_reused_one_is_questioned(course, tmp_p
     os.utime(old, (1, 1))
     course.hand_in("1000")
     course.grade("--roster", old)
-    assert "do NOT upload" not in course.printed
+    with pytest.raises(ValueError, match="same marks"):
+        course.grade("--roster", old)
     course.grade("--roster", old, "--still-current")
-    assert "do NOT upload" in " ".join(course.printed.split())
-    assert "dealt with" not in course.printed
+    assert "dealt with" in course.printed and "downloaded" not in course.printed
     site.enter(0, "83.94")
     a_round(course, site, {0: False})
     with pytest.raises(ValueError, match=r"old\.csv is older .* 1000 had 83\.94"):

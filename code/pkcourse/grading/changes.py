@@ -25,7 +25,7 @@ class Change:
     held: float | None  # the number in that cell
     mark: float | None = None
     comment: str = ""  # the whole cell, if it is to change
-    is_repeat: bool = False  # an earlier run wrote a mark here, which the download does not show
+    has_typed_comment: bool = False  # and none of ours, so that it stays as it is
 
     @property
     def is_upload(self) -> bool:
@@ -57,7 +57,6 @@ def decide(
         is_ours = trail.owns(held, person.comment, cell == trail.seen, uploaded)
         if unmarked and not (trail.seen_at or ledger.is_lost):
             is_ours = True  # it is from before our time, and the system asks for a new mark
-        is_repeat = trail.awaited not in (None, held)
         trail.observe(cell, held if is_ours else None, roster.saved_at)
 
         if person.line not in results:
@@ -76,7 +75,8 @@ def decide(
         comment = _renewed(person.comment, trail, text) if roster.has_comments else ""
         if comment:  # it goes up as HTML, and may come back as plain text
             trail.comments |= dict.fromkeys([text, escape(text, quote=False)], mark)
-        changes.append(Change(person, outcome, cell, held, mark, comment, is_repeat))
+        is_typed = bool(person.comment) and not (comment or trail.our_part(person.comment))
+        changes.append(Change(person, outcome, cell, held, mark, comment, is_typed))
     return changes
 
 

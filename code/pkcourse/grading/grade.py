@@ -13,7 +13,7 @@ from pkcourse.grading.feedback import comment, feedback_name, write_feedback
 from pkcourse.grading.gradebook import Gradebook
 from pkcourse.grading.ledger import Ledger
 from pkcourse.grading.report import class_report
-from pkcourse.grading.reuse import note_round, refuse_half_a_download, refuse_used_marks
+from pkcourse.grading.reuse import note_round, question_used_marks, refuse_half_a_download
 from pkcourse.grading.roster import Person
 from pkcourse.grading.settle import (
     REVIEW_COLUMNS,
@@ -56,7 +56,7 @@ def grade(
         refuse_half_a_download(source, files, roster, ledger)
     filled = gradebook.fill(key.name, key.points, marks, ledger) if gradebook else None
     if gradebook and filled and not gradebook.is_current:
-        refuse_used_marks(filled, gradebook.roster, private)
+        question_used_marks(filled, gradebook.roster, private)
     changes = filled.changes if filled else []
     kept = {change.person.line for change in changes if change.outcome == "kept"}
     handed_in = filled.handed_in - {found.line for found in results} if filled else set()
@@ -81,7 +81,7 @@ def grade(
     lines.append(f"Feedback:  {private / 'feedback'}{in_zip}")
     if gradebook and filled and not filled.is_hidden:
         ledger.save()
-        note_round(files, filled, gradebook.roster, private)
+        note_round(source, files, filled, gradebook.roster, private)
         notes += replace_result(private / gradebook.file_name, filled.data)
         lines += summary.gradebook(filled, private / gradebook.file_name)
     elif any(private.glob("gradebook.*")):

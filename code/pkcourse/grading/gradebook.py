@@ -27,6 +27,7 @@ class Filled:
     handed_in: set[int] = field(default_factory=set)  # lines, by the system's own account
     waiting: set[int] = field(default_factory=set)  # those whose latest work has no mark there
     digest: str = ""  # of the column as it was downloaded
+    is_in_doubt: bool = False  # the column may have changed since
 
     @property
     def has_upload(self) -> bool:

@@ -87,7 +87,7 @@ def changed(filled: Filled, results: list[Submission], points: float) -> list[st
     """Every mark already in the gradebook that differs from the one worked out now."""
     replaced = [
         f"{_who(c.person)}: {c.before} to {c.mark:g}"
-        + " (check that your comment there still fits)" * bool(c.person.comment and not c.comment)
+        + " (check that your comment there still fits)" * c.has_typed_comment
         for c in filled.having("replaced")
     ]
     left = [f"{_who(c.person)}: {c.before}" for c in filled.having("left")]
@@ -159,7 +159,8 @@ def next_steps(
     else:
         steps += _gradebook_steps(roster.system, filled, absent, is_finished=not sheets)
     if not sheets and not (filled and filled.is_hidden):
-        steps += [found.sender.system.feedback_step for found in zipped[:1] if found.sender]
+        when = "feedback.zip holds worked solutions. Once all late work is in,"
+        steps += [f"{when} {f.sender.system.feedback_step}" for f in zipped[:1] if f.sender]
     lines = [line for step in steps for line in textwrap.wrap(step, 76, break_on_hyphens=False)]
     return [f"{'Next:' * (not i):11}{line}" for i, line in enumerate(lines)]
 
@@ -173,12 +174,6 @@ def _gradebook_steps(
             "For that run, download the gradebook again if you have uploaded or typed any mark "
             "by then, and add --still-current if you have not."
         )
-    if system is not OWN_LIST and any(change.is_repeat for change in filled.changes):
-        steps.append(
-            "The gradebook that you gave lacks marks from an earlier run. If you have uploaded "
-            "or typed any since you downloaded it, do NOT upload these results, which could undo "
-            f"them: download it from {system.name} again, and grade with that."
-        )
     if waiting := sum(person.line in filled.waiting for person in absent):
         steps.append(
             f"Work from {counted(waiting, 'student')} was handed in but not found, and has NO "
@@ -186,15 +181,22 @@ def _gradebook_steps(
         )
     if kept := filled.having("kept"):
         steps.append(
-            f"Look at the kept marks, which leave {counted(len(kept), 'mark')} NOT entered. Only a "
-            "mark that this command is known to have written is replaced. To let one stand and "
-            "release its feedback, add a row to adjustments.csv with the adjustment shown and "
-            "your reason. To replace it, run this once with --overwrite and the student's id."
+            f"Decide about the {counted(len(kept), 'mark')} NOT entered: the gradebook holds "
+            "something else there, and this command replaces only what it is known to have "
+            "written. To let a kept number stand and release its feedback, add a row to "
+            "adjustments.csv with the adjustment shown and your reason. To replace it, add "
+            "--overwrite and the student's id on each run until you have uploaded."
         )
     if is_finished and not steps:
         steps.append("Every submission has been dealt with.")
     if is_finished:
-        steps.append(system.marks_step if filled.has_upload else "The gradebook needs no change.")
+        step = system.marks_step if filled.has_upload else "The gradebook needs no change."
+        if filled.is_in_doubt:
+            step = (
+                "If you have uploaded or typed a mark since you downloaded this worksheet, "
+                f"download it again and grade with that. If not: {step}"
+            )
+        steps.append(step)
     return steps
 
 

@@ -60,7 +60,7 @@ MOODLE = System(
     name="Moodle",
     file_names=(r"(?P<prefix>(?P<name>[^/]*)_(?P<account>\d+)_assignsubmission_[a-z]+(_/|/|_)).+",),
     feedback_file="{name}-feedback.html",
-    feedback_step='Then upload feedback.zip with "Upload multiple feedback files in a zip".',
+    feedback_step='upload it with "Upload multiple feedback files in a zip".',
     signs=(r"\w+:.+\(.+\)|.+\(real\)|lastdownloadedfromthiscourse|zuletztausdiesemkursgeladen",),
     title=r"(\w+:)?(?P<title>.*?)(\((?!(percentage|letter|feedback|prozent)\))[^(]*\))?",
     new_column_is_scaled=True,
@@ -128,7 +128,7 @@ CANVAS = System(
     ),
     # Canvas shows the file under the name of the one handed in, so it must open as a notebook.
     feedback_file="{name}-feedback.ipynb",
-    feedback_step='Then upload feedback.zip with the assignment\'s "Re-Upload Submissions".',
+    feedback_step='upload it with the assignment\'s "Re-Upload Submissions".',
     signs=("id", "section", "sis.+"),
     account_column="id",
     maximum_row="pointspossible",
