@@ -224,6 +224,28 @@ def test_an_old_zip_cannot_undo_a_second_attempt(course, kind):
     assert upload(course, site)[0] == "80.00"
 
 
+@pytest.mark.parametrize("ahead", ["grades.csv", "all.zip"])
+def test_a_download_dated_in_the_future_does_not_block_later_ones(course, ahead):
+    site, source = Canvas(), course.folder.parent / "all.zip"
+    for slips, mark in (True, "80.00"), (False, "100.00"):
+        with zipfile.ZipFile(source, "w") as archive:
+            archive.writestr(site.file(0), work(course, "1000", slips))
+        options = download(course, site)
+        if slips:
+            os.utime(course.folder.parent / ahead, (later := time.time() + 18_000, later))
+        course.grade(*options, source=source)
+        assert upload(course, site)[0] == mark
+
+
+@pytest.mark.parametrize(("change", "is_capped"), [(1, True), (-5, False)])
+def test_a_comment_says_when_an_adjustment_met_the_limit(course, change, is_capped):
+    hand_in(course, site := Worksheet(), 0)
+    (course.private / "adjustments.csv").write_text(f"student id,change,reason\n1000,{change},Oral")
+    course.grade(*download(course, site))
+    upload(course, site)
+    assert ("stays between 0 and 5" in site.records[0].comment) == is_capped
+
+
 def test_canvas_group_members_who_are_marked_one_by_one_are_not_passed_over(course):
     """Canvas then gives a copy of the group's notebook under each member's account."""
     site = Canvas()

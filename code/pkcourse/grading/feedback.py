@@ -37,7 +37,9 @@ def comment(key: Key, found: Submission) -> str:
     lost = [str(n) for n, a in found.marked_answers.items() if a.points != a.variant.points]
     parts = [f"{key.name}: {found.mark:g} of {key.points:g} points."]
     if found.adjustments:
-        parts.append(f"That is with {' and '.join(map(str, found.adjustments))}.")
+        is_capped = not 0 <= round(found.adjusted, 6) <= key.points
+        limit = f", but a total stays between 0 and {key.points:g}" * is_capped
+        parts.append(f"That is with {' and '.join(map(str, found.adjustments))}{limit}.")
     if lost:
         parts.append(f"You lost points on question{'s' * (len(lost) > 1)} {', '.join(lost)}.")
     if found.marked_answers:

@@ -11,7 +11,7 @@ from pathlib import Path
 from pkcourse.assignments.results import replace_file
 from pkcourse.grading.gradebook import Filled
 from pkcourse.grading.ledger import Ledger
-from pkcourse.grading.roster import Roster
+from pkcourse.grading.roster import Roster, saved_at
 from pkcourse.grading.submission import Submission
 from pkcourse.grading.systems import OWN_LIST
 
@@ -37,13 +37,13 @@ def refuse_half_a_download(
         return
     last = _read(ledger.path.with_name(RECORD))
     other_work = [found.file for found in files if found.digest not in last.work]
-    if other_work and source.is_file() and source.stat().st_mtime < last.zip_saved_at:
+    if other_work and source.is_file() and saved_at(source) < last.zip_saved_at:
         raise ValueError(
             f"{source.name} is older than the submissions that you last graded, and differs from "
             f"them in {other_work[0]!r}. Marks based on it could undo a student's second attempt. "
             f"Give the newer zip, or download the submissions from {roster.system.name} again."
         )
-    if source.is_file() and roster.saved_at < ledger.path.stat().st_mtime < source.stat().st_mtime:
+    if source.is_file() and roster.saved_at < ledger.path.stat().st_mtime < saved_at(source):
         problem = "was saved after you last graded"
     elif other_work and roster.saved_at <= last.saved_at:
         problem = f"holds work that is new since you last graded, such as {other_work[0]!r}"
@@ -71,7 +71,8 @@ def question_used_marks(filled: Filled, roster: Roster, private: Path) -> None:
             f"{roster.path.name} shows the same marks as a gradebook that you have already graded "
             "with. If it is out of date, grading with it could undo newer marks, or miss some "
             "that need changing. If you have uploaded or typed a mark since you downloaded it, "
-            f"download it from {roster.system.name} again. If you have not, add --still-current."
+            f"download it from {roster.system.name} again. If you have not, or you have only just "
+            "downloaded it, add --still-current."
         )
 
 
@@ -86,7 +87,7 @@ def note_round(
     work |= last.work if last.saved_at == roster.saved_at else set()
     spent = (last.spent | {last.digest}) - {"", filled.digest}
     spent |= {filled.digest} if filled.has_upload or filled.is_in_doubt else set()
-    zip_saved_at = source.stat().st_mtime if source.is_file() else 0
+    zip_saved_at = saved_at(source) if source.is_file() else 0
     record = Round(roster.saved_at, work, filled.digest, spent, zip_saved_at)
     replace_file(private / RECORD, json.dumps(vars(record), default=sorted).encode())
 

@@ -1,6 +1,7 @@
 """Who is in the class, read from a learning system's gradebook or the instructor's own list."""
 
 import re
+import time
 import unicodedata
 import warnings
 from collections import defaultdict
@@ -60,7 +61,7 @@ class Roster:
             raise ValueError(str(error).replace("sheet=", "--sheet ")) from None
         self.worksheet: Any = None if self.table.separator else _worksheet(path, self.table, sheet)
         self.system = system_of(self.table.header)
-        self.saved_at = path.stat().st_mtime
+        self.saved_at = saved_at(path)
         self.id_columns = self._columns(wanted)
         self.naming_columns = self._columns((*wanted, *ID_HEADINGS, *NAME_HEADINGS))
         self.has_comments = self.column(self.system.comment_column) is not None
@@ -243,3 +244,8 @@ def _worksheet(path: Path, table: Table, title: str | None) -> Any:
         return len({str(cell.value).strip() for row in rows for cell in row} & set(table.header))
 
     return max(book.worksheets, key=headings_shared)
+
+
+def saved_at(path: Path) -> float:
+    """Never later than now, or one wrong clock would make every fresh download look older."""
+    return min(path.stat().st_mtime, time.time())

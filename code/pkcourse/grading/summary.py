@@ -14,6 +14,10 @@ from pkcourse.grading.submission import Submission
 from pkcourse.grading.systems import OWN_LIST, System
 
 MAX_LISTED = 10  # in the terminal; the files list everything
+RUNNING_AGAIN = (
+    "For that run, download the gradebook again if you have uploaded or typed any mark by then, "
+    "and add --still-current if you have not."
+)
 NOTHING_TO_MARK = {
     "reopened": "Reopened, with no new attempt yet",
     "draft": "Only a draft, which is not marked",
@@ -169,11 +173,9 @@ def _gradebook_steps(
     system: System, filled: Filled, absent: list[Person], is_finished: bool
 ) -> list[str]:
     steps = []
-    if not (is_finished or system is OWN_LIST or system.keeps_newer_marks):
-        steps.append(
-            "For that run, download the gradebook again if you have uploaded or typed any mark "
-            "by then, and add --still-current if you have not."
-        )
+    is_checked = not (system is OWN_LIST or system.keeps_newer_marks)
+    if is_checked and not is_finished:
+        steps.append(RUNNING_AGAIN)
     if waiting := sum(person.line in filled.waiting for person in absent):
         steps.append(
             f"Work from {counted(waiting, 'student')} was handed in but not found, and has NO "
@@ -187,6 +189,7 @@ def _gradebook_steps(
             "adjustments.csv with the adjustment shown and your reason. To replace it, add "
             "--overwrite and the student's id on each run until you have uploaded."
         )
+        steps += [RUNNING_AGAIN] * (is_checked and is_finished)
     if is_finished and not steps:
         steps.append("Every submission has been dealt with.")
     if is_finished:
@@ -194,7 +197,7 @@ def _gradebook_steps(
         if filled.is_in_doubt:
             step = (
                 "If you have uploaded or typed a mark since you downloaded this worksheet, "
-                f"download it again and grade with that. If not: {step}"
+                f"download it again and grade with that. If you have not, go on. {step}"
             )
         steps.append(step)
     return steps
